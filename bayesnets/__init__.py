@@ -1,0 +1,9 @@
+"""Explicit Bayesian networks from tables, with answers that say how far to trust them.
+
+The public names are listed in ``__init__.pyi``. Each is imported on first use, so that a script
+pays only for the libraries that it needs.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""Work on several models, or on a model and data."""

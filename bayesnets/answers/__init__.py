@@ -1,0 +1,1 @@
+"""Answers as people see them: labelled tables, text, plots and graphs."""

@@ -1,0 +1,30 @@
+"""Telling the user about a choice made on their behalf.
+
+Inner functions return their notes as text, and the public call passes them to `say`. So a call
+that fits a hundred folds need not speak a hundred times.
+"""
+
+import inspect
+import warnings
+
+
+class Note(UserWarning):
+    """Something bayesnets chose or skipped. Silence it as you would any warning category."""
+
+
+def say(*notes: str) -> None:
+    """Issue each note as a warning that points at the user's own line."""
+    for note in notes:
+        frame, level = inspect.currentframe(), 1
+        while frame and frame.f_globals.get("__name__", "").startswith("bayesnets."):
+            frame, level = frame.f_back, level + 1
+        warnings.warn(note, Note, stacklevel=level)
+
+
+def counted(number: float, noun: str) -> str:
+    """A number with its noun.
+
+    >>> counted(1, "row"), counted(2201.0, "row")
+    ('1 row', '2,201 rows')
+    """
+    return f"{number:,.12g} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Models to and from files and other programs, a module for each format."""

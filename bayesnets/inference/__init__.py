@@ -1,0 +1,1 @@
+"""Probabilities from models, on integer codes and float arrays."""

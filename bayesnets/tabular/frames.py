@@ -1,0 +1,61 @@
+"""What callers pass as data: a frame or a path, the names of its columns, and weights."""
+
+import os
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from bayesnets.core.arrays import Floats
+from bayesnets.core.errors import InvalidInput
+from bayesnets.core.files import PathLike
+from bayesnets.core.labels import Label, Matcher
+
+Data: TypeAlias = pd.DataFrame | PathLike
+
+
+def as_frame(data: Data) -> pd.DataFrame:
+    if isinstance(data, str | os.PathLike):
+        from bayesnets.tabular.read import read_table
+
+        return read_table(data)
+    if not isinstance(data, pd.DataFrame):
+        raise InvalidInput(
+            f"The data must be a pandas DataFrame or a path, not a {type(data).__name__}."
+        )
+    return data
+
+
+def column_names(frame: pd.DataFrame) -> Matcher:
+    """Finds columns by name; a name that occurs twice is an error."""
+    return Matcher(frame.columns.tolist(), "column", "the data")
+
+
+def weights_of(frame: pd.DataFrame, weights: Any) -> tuple[Floats | None, Label | None]:
+    """Each row's frequency, and the name of the column that held them, if one did."""
+    if weights is None:
+        return None, None
+    name = None
+    if np.ndim(weights) == 0:
+        names = column_names(frame)
+        name = names.labels[names.index(weights)]
+        weights = frame[name]
+    elif isinstance(weights, pd.Series) and not weights.index.equals(frame.index):
+        raise InvalidInput(
+            "The weights have another index than the data. Reindex them, or pass an array."
+        )
+    try:
+        numbers = np.array(weights, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise InvalidInput("The weights must be numbers: how often each row occurred.") from None
+    if numbers.shape != (len(frame),):
+        raise InvalidInput(
+            f"There are {numbers.size} weights for {len(frame)} rows. Give one each."
+        )
+    bad = np.flatnonzero(~(np.isfinite(numbers) & (numbers >= 0)))
+    if len(bad):
+        raise InvalidInput(
+            f"The weight of row {frame.index[bad[0]]} is {numbers[bad[0]]}. "
+            "Weights must be finite numbers, none blank or negative."
+        )
+    return numbers, name
