@@ -1,4 +1,4 @@
-"""A progress bar on standard error, shown only to a person at a terminal, and only for long jobs."""
+"""A progress bar on standard error, shown only at a terminal and only for long jobs."""
 
 import sys
 import time
