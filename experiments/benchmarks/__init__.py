@@ -1,0 +1,1 @@
+"""bayesnets beside its peers, on the same input in one run."""
