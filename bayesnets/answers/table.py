@@ -1,15 +1,34 @@
 """A conditional probability table, with how far to trust each cell."""
 
+import math
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
-from bayesnets.core.labels import Label
+from bayesnets.answers.text import Block, Cell, Grid, Printed, Printout, probability_text
+from bayesnets.core.files import PathLike
+from bayesnets.core.labels import Label, printable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Table:
-    """Pr(event | row, column, given) for every row and column, as same-shaped DataFrames."""
+class Table(Printed):
+    """Pr(event | row, column, given) for every row and column, as same-shaped DataFrames.
+
+    `lower` and `upper` bound each `probability` at the given `level`, `support` counts the rows
+    behind it, and `decision` is the most probable state of the event's variable. `fallback` is
+    True where the cell has no data, so that its probability is the prior's, or undefined.
+
+    >>> joint = bn.fit(bn.datasets.titanic(), bn.full_joint("Outcome"))
+    >>> table = joint.table({"Outcome": "death"}, rows="Class", columns="Gender")
+    >>> table.decision.loc["3rd", "female"], int(table.support.loc["3rd", "female"])
+    ('death', 196)
+    """
 
     event: dict[Label, tuple[Label, ...]]
     given: dict[Label, str]
@@ -22,3 +41,154 @@ class Table:
     upper: pd.DataFrame | None = None
     support: pd.DataFrame | None = None
     level: float = 0.95
+
+    @property
+    def title(self) -> str:
+        """The question in notation, such as `Pr(Outcome = death | Class, Gender)`."""
+        conditions = ", ".join([*map(printable, self.rows + self.columns), *self._fixed()])
+        return f"Pr({event_text(self)} | {conditions})" if conditions else f"Pr({event_text(self)})"
+
+    @property
+    def classification(self) -> Printout:
+        """The decisions as a table to print, with fallbacks in parentheses."""
+        title = ", given ".join(filter(None, (decided(self), ", ".join(self._fixed()))))
+        return Printout([decision_grid(self, f"Decision: {title}", decision_notes([self]))])
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each cell: its states, then its probability, interval, support and decision.
+
+        Where a variable has the name of one of those columns, that column gains an underscore.
+        """
+        return tidy(self, measures(self).items())
+
+    def plot(self, path: PathLike | None = None) -> "Figure":
+        """An annotated heat map, also saved if there is a path (.svg, .png or .pdf)."""
+        from bayesnets.answers.heatmap import heat_maps
+
+        return heat_maps({"": self}, path)
+
+    def blocks(self) -> list[Block]:
+        return [probability_grid(self, self.title, probability_notes([self]))]
+
+    def _fixed(self) -> list[str]:
+        return [printable(f"{name} = {value}") for name, value in self.given.items()]
+
+
+Marks = Callable[[int, int], str]
+
+
+def measures(table: Table) -> dict[str, pd.DataFrame]:
+    """The frames that the table has, by the name of their field."""
+    names = ("probability", "lower", "upper", "support", "decision", "fallback")
+    return {name: frame for name in names if (frame := getattr(table, name)) is not None}
+
+
+def tidy(table: Table, frames: Iterable[tuple[Label, pd.DataFrame]]) -> pd.DataFrame:
+    """A row for each of the table's cells, with a column for each variable and each frame."""
+    height, width = table.probability.shape
+    rows, columns = np.divmod(np.arange(height * width), width)
+    found: dict[Label, Any] = {}
+    for names, index, positions in (
+        (table.rows, table.probability.index, rows),
+        (table.columns, table.probability.columns, columns),
+    ):
+        found |= {name: index.get_level_values(at)[positions] for at, name in enumerate(names)}
+    for name, frame in frames:
+        while name in found:
+            name = f"{name}_"
+        found[name] = frame.to_numpy().ravel()
+    return pd.DataFrame(found)
+
+
+def event_text(table: Table) -> str:
+    return ", ".join(
+        f"{printable(name)} = {' or '.join(map(printable, states))}"
+        for name, states in table.event.items()
+    )
+
+
+def rows_text(rows: float) -> str:
+    """A count of rows, which weights can make fractional."""
+    return f"{rows:,.0f}" if rows >= 100 else f"{rows:.3g}"
+
+
+def decided(table: Table) -> str:
+    """What the table's decisions are."""
+    if len(table.event) == 1:
+        return f"most probable {printable(next(iter(table.event)))}"
+    return f"whether {event_text(table)} is more probable than not"
+
+
+def cell_of(table: Table, row: int, column: int, mark: str = "") -> Cell:
+    """A cell as prints and plots show it: the probability above its interval and its rows."""
+    value: Mapping[str, Any] = {
+        name: frame.iat[row, column] for name, frame in measures(table).items()
+    }
+    if value["fallback"]:
+        return Cell("no data" if _counted(table) else "undefined", muted=True)
+    details = []
+    if pd.notna(value.get("lower")):
+        details.append(f"({probability_text(value['lower'])}, {probability_text(value['upper'])})")
+    if pd.notna(rows := value.get("support")):
+        details.append(f"n = {rows_text(rows)}")
+    probability = float(value["probability"])
+    shade = None if math.isnan(probability) else probability
+    return Cell(probability_text(probability), tuple(details), mark, shade=shade)
+
+
+def probability_grid(
+    table: Table, title: str, notes: Iterable[str] = (), marks: Marks = lambda *_: ""
+) -> Grid:
+    def cell(row: int, column: int) -> Cell:
+        return cell_of(table, row, column, marks(row, column))
+
+    return Grid(headed(table), title, tuple(notes), cell, "center")
+
+
+def decision_grid(
+    table: Table, title: str, notes: Iterable[str] = (), marks: Marks = lambda *_: ""
+) -> Grid:
+    def cell(row: int, column: int) -> Cell:
+        decision = table.decision.iat[row, column]
+        if pd.isna(decision):
+            return Cell(cell_of(table, row, column).text, muted=True)
+        if table.fallback.iat[row, column]:
+            return Cell(f"({printable(decision)})", muted=True)
+        return Cell(printable(decision), mark=marks(row, column))
+
+    frame = headed(table)
+    frame = frame if table.columns else frame.set_axis(["decision"], axis="columns")
+    return Grid(frame, title, tuple(notes), cell, "center")
+
+
+def headed(table: Table) -> pd.DataFrame:
+    """The probabilities, without the labels that only stand in for an absent axis."""
+    frame = table.probability if table.rows else table.probability.reset_index(drop=True)
+    return frame if table.columns else frame.set_axis([event_text(table)], axis="columns")
+
+
+def probability_notes(tables: Iterable[Table]) -> list[str]:
+    """What a reader must know about the cells of these tables."""
+    notes: dict[str, bool] = {}
+    for table in tables:
+        interval = f"(a, b): {table.level * 100:g}% interval. It holds only if the graph is right."
+        for note, applies in (
+            (interval, table.lower is not None),
+            ("n: the rows behind the cell.", table.support is not None),
+            (_NO_DATA if _counted(table) else _UNDEFINED, table.fallback.to_numpy().any()),
+        ):
+            notes[note] = notes.get(note) or applies
+    return [note for note, applies in notes.items() if applies]
+
+
+def decision_notes(tables: Iterable[Table]) -> list[str]:
+    fell_back = any((t.fallback.to_numpy() & t.decision.notna().to_numpy()).any() for t in tables)
+    return ["In parentheses: a fallback, since the cell has no data."] if fell_back else []
+
+
+def _counted(table: Table) -> bool:
+    return table.lower is not None or table.support is not None
+
+
+_NO_DATA = "no data: the model learned nothing about this cell from any row."
+_UNDEFINED = "undefined: the model calls this combination impossible, or knows nothing of it."

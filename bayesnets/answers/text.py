@@ -37,7 +37,7 @@ class Printed:
         raise NotImplementedError
 
     def to_text(self, width: int | None = None, *, whole: bool = True) -> str:
-        """Plain text for a terminal of that width. `print` cuts large tables short; this does not."""
+        """Plain text of that width. `print` cuts large tables short; this does not."""
         return as_text(self.blocks(), width, whole=whole)
 
     def to_html(self, *, whole: bool = True) -> str:
