@@ -1,0 +1,1 @@
+"""Finding the graph that the data supports."""
