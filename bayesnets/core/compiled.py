@@ -48,10 +48,16 @@ def kernel(function: F) -> F:
     file's kernels call, delete `__pycache__`.
     """
     _announce_compiling()
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # no folder can be written: each process compiles for itself
         compiled.enable_caching()
     return cast(F, compiled)
+
+
+def internal(function: F) -> F:
+    """A function that only kernels call. It is cached as part of them, and compiles sooner."""
+    bare = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    return cast(F, bare(function))
 
 
 def inlined(function: F) -> F:

@@ -6,12 +6,14 @@ rows and their counts. Neither changes once made.
 
 import graphlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
-from bayesnets.core.arrays import Codes, Floats
+import numpy as np
+
+from bayesnets.core.arrays import Codes, Flags, Floats
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label, Matcher
 from bayesnets.core.limits import check_cells
@@ -43,6 +45,16 @@ class _Variables:
         return Matcher([variable.name for variable in self.variables], "variable", "the network")
 
     @cached_property
+    def codes_by_text(self) -> dict[Label, dict[str, tuple[int, int]]]:
+        """(position, code) by exact name and state, for the states that are text."""
+        return {
+            variable.name: {
+                x: (at, code) for code, x in enumerate(variable.states) if type(x) is str
+            }
+            for at, variable in enumerate(self.variables)
+        }
+
+    @cached_property
     def sizes(self) -> tuple[int, ...]:
         return tuple(variable.size for variable in self.variables)
 
@@ -67,6 +79,16 @@ class Model(_Variables):
     def order(self) -> tuple[int, ...]:
         """The variables, parents first."""
         return parents_first(self.names.labels, self.parents)
+
+    def ancestors(self, variables: Iterable[int]) -> Flags:
+        """Marks these variables and all their ancestors."""
+        found, pending = np.zeros(len(self.variables), np.bool_), list(variables)
+        while pending:
+            child = pending.pop()
+            if not found[child]:
+                found[child] = True
+                pending += self.parents[child]
+        return found
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from bayesnets.core.model import AnyModel, Family, JointModel, Model, Parents, c
 from bayesnets.core.priors import Dirichlet, Laplace, Prior
 from bayesnets.core.variable import BLANK_STATE, Variable
 from bayesnets.learning.recipes import FullJoint, Recipe
-from bayesnets.tabular.count import Coded, count_each, distinct
+from bayesnets.tabular.count import Coded, count_each, distinct, frequencies
 
 
 def estimate(data: Coded, recipe: Recipe, prior: Prior) -> tuple[AnyModel, tuple[str, ...]]:
@@ -70,16 +70,14 @@ def from_counts(
 def joint_from_rows(data: Coded, prior: Prior, target: int | None) -> JointModel:
     """The full joint over the variables in this order. Blanks become a last state of their own."""
     rows = distinct(data)
-    assert rows.weights is not None
-    rows = rows.take(rows.weights > 0)
+    rows = rows.take(frequencies(rows) > 0)
     variables = list(rows.variables)
     for at in np.flatnonzero(rows.codes.min(axis=1) == BLANK).tolist():
         if not variables[at].has_blank_state:
             variables[at] = replace(variables[at], states=(*variables[at].states, BLANK_STATE))
         rows.codes[at, rows.codes[at] == BLANK] = variables[at].size - 1
     rows = distinct(Coded(tuple(variables), rows.codes, rows.weights))
-    assert rows.weights is not None
-    model = JointModel(rows.variables, rows.codes, rows.weights, prior, target)
+    model = JointModel(rows.variables, rows.codes, frequencies(rows), prior, target)
     if model.mass > rows.total and isinstance(prior, Laplace):
         raise InvalidInput(
             f"Laplace would add {model.mass:.3g} imaginary rows to the full joint, and outweigh "

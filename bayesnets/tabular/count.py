@@ -133,6 +133,11 @@ def row_groups(codes: Codes, sizes: Ints) -> tuple[Ints, Ints]:
     return examples, groups
 
 
+def frequencies(data: Coded) -> Floats:
+    """Each row's weight, which is one if the rows are not weighted."""
+    return np.ones(data.rows) if data.weights is None else data.weights
+
+
 def distinct(data: Coded) -> Coded:
     """Each kind of row once, in sorted order, weighted by how often it occurs."""
     examples, groups = row_groups(data.codes, data.sizes)

@@ -38,6 +38,7 @@ def encode(
     weights: Any = None,
     states: Mapping[Label, Sequence[Label]] | None = None,
     bins: Mapping[Label, Any] | None = None,
+    default_bins: int = binning.DEFAULT_BINS,
 ) -> Encoded:
     """The target, if any, and then the features. Rows with a blank target are left out.
 
@@ -71,7 +72,7 @@ def encode(
             variable = _declared(column, states[column.name], rule)
         elif rule is not None or (column.name != target and _needs_bins(column)):
             classes = codes[0] if target is not None and at > 0 else None
-            variable = _binned(column, rule, frequencies, classes)
+            variable = _binned(column, default_bins if rule is None else rule, frequencies, classes)
         else:
             variable = _labelled(column)
         column.write_codes(codes_of_values(column, variable, strict=True), codes[at])
@@ -170,8 +171,7 @@ def _binned(column: Column, rule: Any, weights: Floats | None, classes: Codes | 
         amounts = 1.0 if weights is None else weights[seen]
         np.add.at(counts, (column.positions[seen], classes[seen]), amounts)
         return Variable.binned(name, binning.mdl_edges(numbers[order], counts[order]))
-    if rule is None or (isinstance(rule, Integral) and int(rule) > 0):
-        bins = binning.DEFAULT_BINS if rule is None else int(rule)
+    if isinstance(rule, Integral) and (bins := int(rule)) > 0:
         counts = column.frequencies(weights)[order]
         return Variable.binned(name, binning.quantile_edges(numbers[order], counts, bins))
     given = np.asarray(rule)

@@ -37,14 +37,19 @@ class Recoded:
 def recode(
     frame: pd.DataFrame,
     variables: Sequence[Variable],
+    names: Matcher | None = None,
     *,
     skip: Collection[int] = (),
     unknown: Unknown = "blank",
 ) -> Recoded:
-    """Extra columns, and the variables in `skip`, are ignored. A new label counts as a blank."""
+    """Extra columns, and the variables in `skip`, are ignored. A new label counts as a blank.
+
+    A caller that has a matcher for the variables' `names` saves making one.
+    """
     if unknown not in ("blank", "error"):
         raise InvalidInput(f"unknown= must be 'blank' or 'error', not {unknown!r}.")
-    found = _find_columns(frame, variables)
+    names = names or Matcher([variable.name for variable in variables], "variable", "the model")
+    found = _find_columns(frame, names)
     present = [at for at in found if at not in skip]
     if not present and len(variables) > len(skip):
         wanted = (variable.name for at, variable in enumerate(variables) if at not in skip)
@@ -97,9 +102,8 @@ def decode(codes: Any, dtype: pd.CategoricalDtype) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
 
 
-def _find_columns(frame: pd.DataFrame, variables: Sequence[Variable]) -> dict[int, int]:
+def _find_columns(frame: pd.DataFrame, names: Matcher) -> dict[int, int]:
     """The position of each variable's column. An exact name wins over another spelling."""
-    names = Matcher([variable.name for variable in variables], "variable", "the model")
     headers: list[Label] = frame.columns.tolist()
     candidates: dict[int, list[int]] = {}
     for position, header in enumerate(headers):
@@ -107,11 +111,11 @@ def _find_columns(frame: pd.DataFrame, variables: Sequence[Variable]) -> dict[in
             candidates.setdefault(at, []).append(position)
     found = {}
     for at, positions in sorted(candidates.items()):
-        best = [p for p in positions if headers[p] == variables[at].name] or positions
+        best = [p for p in positions if headers[p] == names.labels[at]] or positions
         if len(best) > 1:
             raise InvalidInput(
                 f"The columns {listed(headers[p] for p in best)} all name the variable "
-                f"{variables[at].name!r}. Keep one of them."
+                f"{names.labels[at]!r}. Keep one of them."
             )
         found[at] = best[0]
     return found
