@@ -22,6 +22,7 @@ from bayesnets.core.model import Model
 
 NAME, STATES = "bayesnets_name", "bayesnets_states"
 IDENTIFIER = r"[A-Za-z][A-Za-z0-9_]*"
+LIKE_A_ROW = r"(?:table|default)(?=[0-9eE])"  # pgmpy's BIF reader sees numbers in "defaulted"
 
 _SIGNS = {"<=": " le ", ">=": " ge ", "<": " lt ", ">": " gt ", "+": " plus ", "-": " minus "}
 _SIGN = re.compile(r"[<>]=?|\+|(?<![\w ])-(?=\d)|(?<=, )-(?=\d)")
@@ -97,7 +98,7 @@ def _identifier(text: str) -> str:
     """
     text = _SIGN.sub(lambda sign: _SIGNS[sign.group()], text)
     letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
-    stem = "_".join(re.findall("[A-Za-z0-9]+", letters))
+    stem = "_".join(re.findall("[A-Za-z0-9]+", re.sub(LIKE_A_ROW, r"\g<0> ", letters)))
     return stem if stem[:1].isalpha() else f"x{stem}"
 
 

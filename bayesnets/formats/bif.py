@@ -22,7 +22,7 @@ from bayesnets.core.labels import listed
 from bayesnets.core.limits import MAX_STATES
 from bayesnets.core.model import Model
 from bayesnets.core.variable import check_state_count
-from bayesnets.formats.aliases import IDENTIFIER, Spelt
+from bayesnets.formats.aliases import IDENTIFIER, LIKE_A_ROW, Spelt
 from bayesnets.formats.draft import (
     Cells,
     Definition,
@@ -40,8 +40,9 @@ from bayesnets.formats.scanner import Scanner, unquoted, words
 Statement: TypeAlias = tuple[int, str]  # its line, and its text without the semicolon
 
 _KEYWORDS = "network|variable|probability|property|type|discrete|default|table"
-NAMES = rf"(?!(?:{_KEYWORDS})$){IDENTIFIER}"
-STATES = rf"{NAMES}|0|[1-9][0-9]{{0,8}}"
+_WORD = rf"(?!(?:{_KEYWORDS})$){IDENTIFIER}"
+NAMES = rf"(?!.*{LIKE_A_ROW}){_WORD}"
+STATES = rf"{_WORD}|0|[1-9][0-9]{{0,8}}"
 
 _COMMENT = r"//.*|/\*[\s\S]*?(?:\*/|\Z)"
 _BLOCK = re.compile(r"(?:network|variable|probability)\b")
@@ -187,7 +188,7 @@ def _cells(statements: Iterator[Statement], length: int, family: Sequence[Node])
         np.copyto(table, _row(*wholes["default"], child), where=~filled[:, None])
     elif not filled.all():
         codes = np.unravel_index(filled.argmin(), shape[:-1]) if parents else ()
-        states = ", ".join(repr(p.states[code]) for p, code in zip(parents, codes, strict=True))
+        states = ", ".join(repr(p.states[int(c)]) for p, c in zip(parents, codes, strict=True))
         raise InvalidInput(f"{child.name!r} has no row for ({states}). Add one, or a default.")
     return rest._replace(table=table.reshape(shape))
 

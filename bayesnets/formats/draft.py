@@ -157,7 +157,10 @@ def assemble(nodes: Sequence[Node], definitions: Sequence[Definition], last_line
             families.append(Family(above, np.ascontiguousarray(table)))
             for remark in filter(None, (cells.remark, scaled)):
                 remarks.setdefault(remark, []).append(variables[child].name)
-    notes = tuple(f"The table of {listed(names)} {remark}." for remark, names in remarks.items())
+    notes = tuple(
+        f"The table of {'each of ' * (len(names) > 1)}{listed(names)} {remark}."
+        for remark, names in remarks.items()
+    )
     with at_line(last_line):
         return Model(variables, tuple(families)), notes
 
@@ -170,7 +173,7 @@ def _check_kinds(nodes: Sequence[Node], last_line: int) -> None:
         raise problem(
             foreign[0].line,
             f"Cannot represent {named}{' and others' * (len(foreign) > 12)}. Only discrete chance "
-            "nodes with full tables can be loaded: convert or remove the rest in their own program.",
+            "nodes with full tables can be loaded. Convert or remove the rest.",
         )
 
 

@@ -45,7 +45,7 @@ STATES = r"[A-Za-z0-9_.<>=+$&'*:?@#!~^-]+"
 
 _WORD = re.compile(r"[\w.-]+")
 _TOO_DEEP = re.compile(rf"\((?:\s*\(){{{MAX_DEPTH}}}")
-_AWKWARD = re.compile(r"[^A-Za-z0-9 _.,<>+$&'*:?@#!-]|(?<=node) ")
+_AWKWARD = re.compile(r"[^\w .,<>+$&'*:?@#!-]|(?<=node) ")
 _FOREIGN = ("continuous", "decision", "utility", "function", "instance", "temporal")
 
 

@@ -165,7 +165,7 @@ def _answer(query: tuple[int, ...], logs: Mapping[tuple[int, ...], Floats]) -> F
     cells = _eliminate(query, {scope: np.exp(x - x.max()) for scope, x in logs.items() if scope})
     if _SAFE < cells.sum() < np.inf:
         return cells / cells.sum()
-    possible = {scope: (values > -np.inf) * 1.0 for scope, values in logs.items() if scope}
+    possible = {scope: np.where(x > -np.inf, 1.0, 0.0) for scope, x in logs.items() if scope}
     if _eliminate(query, possible).sum() == 0:
         return np.nan
     raise TooLarge(

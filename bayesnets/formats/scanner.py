@@ -58,7 +58,8 @@ class Scanner:
 
         The other two are mistakes, unless listed as allowed `within` it.
         """
-        pieces, start = [], self.at
+        pieces: list[str] = []
+        start = self.at
         for found in self._marks.finditer(self.text, start):
             self._count()
             mark = found.group()

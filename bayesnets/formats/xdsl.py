@@ -55,8 +55,6 @@ def read(data: bytes, encoding: str) -> Loaded:
     version = re.fullmatch(r"aGrUM (\d{1,4})\.(\d{1,4})\.(\d{1,4}).*", writer)
     backwards = version is not None and tuple(map(int, version.groups())) <= _BACKWARDS_UP_TO
     nodes = [_node(element) for element in elements]
-    for dynamic in root.all("dynamic"):
-        nodes += [Node(e.line, e.attribute("id"), (), kind="temporal") for e in dynamic.children]
     definitions = [
         Definition(
             element.line,
@@ -75,8 +73,8 @@ def write(model: Model, variables: Sequence[Spelt]) -> Iterator[str]:
         variable, family = variables[child], model.families[child]
         yield f'    <cpt id="{variable.name}">\n'
         yield from (f'      <state id="{state}" />\n' for state in variable.states)
-        if family.parents:
-            yield f"      <parents>{' '.join(variables[at].name for at in family.parents)}</parents>\n"
+        if parents := " ".join(variables[at].name for at in family.parents):
+            yield f"      <parents>{parents}</parents>\n"
         yield "      <probabilities>"  # on one line, since pgmpy splits it at single spaces
         yield from (" " * (at > 0) + row for at, row in enumerate(rows_as_text(family.table)))
         yield "</probabilities>\n"
@@ -100,7 +98,8 @@ def write(model: Model, variables: Sequence[Spelt]) -> Iterator[str]:
 
 def _corners(model: Model) -> list[tuple[int, int]]:
     """Where GeNIe is to show each node: in rows, below its parents."""
-    corners, top = {}, 30
+    corners: dict[int, tuple[int, int]] = {}
+    top = 30
     sorter = graphlib.TopologicalSorter(dict(enumerate(model.parents)))
     sorter.prepare()
     while row := sorted(sorter.get_ready()):

@@ -32,19 +32,21 @@ from bayesnets.formats.xml_tree import (
 # Readers drop outer spaces, and some squeeze a run of them into one.
 NAMES = STATES = rf"(?!\s|.*\s$|.*\s\s){CHARACTER}+"
 
+_OLD_DECLARATION = b'<?XML VERSION="1.0"?>'  # from JavaBayes; XML has since banned the capitals
+
 
 def read(data: bytes, encoding: str) -> Loaded:
     """`encoding` plays no part: XML declares its own."""
-    root = parse(data).one("bif")
+    root = parse(data.removeprefix(_OLD_DECLARATION)).one("bif")
     network = root.one("network")
-    by_row = root.attributes.get("version") not in ("0.1", "0.15", "0.2")
+    current = root.attributes.get("version") == "0.3"
     nodes = [_node(element) for element in network.all("variable")]
     definitions = [
         Definition(
             element.line,
             element.one("for").text.strip(),
             [given.text.strip() for given in element.all("given")],
-            partial(_cells, element, by_row),
+            partial(_cells, element, current or element.tag == "definition"),
         )
         for element in network.all("definition", "probability")
     ]

@@ -1,0 +1,67 @@
+"""The "auto" classifier's model as JSON values, checked on the way in like any other."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from bayesnets.core.arrays import BLANK
+from bayesnets.core.limits import check_cells
+from bayesnets.core.variable import Variable
+from bayesnets.formats.json_model import _flat, _floats, _positions, _require
+from bayesnets.inference.ensemble import Clique, Ensemble, View
+
+LARGEST = 1e100  # far above any count or weight, and far below overflow
+
+
+def ensemble_to_json(model: Ensemble) -> dict[str, Any]:
+    position = {view: at for at, view in enumerate(model.views)}
+    return {
+        "prior": model.prior.tolist(),
+        "offset": model.offset.tolist(),
+        "views": [
+            {"variable": view.variable, "groups": view.groups, "blank": view.blank != BLANK}
+            for view in model.views
+        ],
+        "cliques": [
+            {
+                "views": [position[view] for view in clique.views],
+                "weights": clique.weights,
+                "counts": _flat(clique.counts),
+            }
+            for clique in model.cliques
+        ],
+    }
+
+
+def ensemble_from_json(body: Mapping[str, Any], variables: Sequence[Variable]) -> Ensemble:
+    classes = variables[0].size
+    prior, offset = (_floats(body[name], [classes], f"the {name}") for name in ("prior", "offset"))
+    _require(prior.min() > 0 and abs(prior.sum() - 1) < 1e-9, "the prior must sum to one")
+    _require((abs(offset) < LARGEST).all(), "the offset must be finite")
+    views = [_view(item, variables) for item in body["views"]]
+    cliques = tuple(_clique(item, views, classes) for item in body["cliques"])
+    # Summing out unknown values adds a place to each axis.
+    padded = ((*(view.size + 1 for view in clique.views), classes) for clique in cliques)
+    check_cells(padded, "The classifier's tables", "Save it again, or get a whole copy.")
+    return Ensemble(prior, offset, cliques)
+
+
+def _view(item: Mapping[str, Any], variables: Sequence[Variable]) -> View:
+    (at,) = _positions([item["variable"]], len(variables), "a view's variable")
+    groups = _positions(item["groups"], variables[at].size, "a group")
+    _require(at > 0 and len(groups) == variables[at].size, "a view groups each state of a feature")
+    return View(at, tuple(groups), max(groups) + 1 if item["blank"] else BLANK)
+
+
+def _clique(item: Mapping[str, Any], views: Sequence[View], classes: int) -> Clique:
+    members = tuple(views[at] for at in _positions(item["views"], len(views), "a clique's view"))
+    _require(len({view.variable for view in members}) == len(members), "a clique repeats a feature")
+    weights = _floats(item["weights"], [len(members)], "a clique's weights")
+    counts = _floats(item["counts"], [*(view.size for view in members), classes], "its counts")
+    numbers = np.concatenate([weights, counts.ravel()])
+    _require(
+        ((numbers >= 0) & (numbers < LARGEST)).all() and weights.sum() > 1 / LARGEST,
+        "a clique needs some weight, and counts and weights that are finite and not negative",
+    )
+    return Clique(members, counts, tuple(weights.tolist()))
