@@ -36,19 +36,21 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
     """Fitted or loaded, it has `target_`, `variables_` (the target first) and `classes_`."""
 
     kind: ClassVar[str]  # what its JSON file says that it holds
-    absent: ClassVar[int] = BLANK  # the code that fills the line of a column that is not there
     features: Iterable[Label] | None
     bins: Mapping[Label, Any] | None
 
     @abstractmethod
     def _fit(self, data: Coded) -> Iterable[str]:
-        """Learn from rows whose target is never blank, and return notes for the user."""
+        """Learn from rows whose target is never blank, and return notes for the user.
+
+        A model that learns from blanks gives those of `variables_` a last state for them.
+        """
 
     @abstractmethod
     def _probabilities(self, codes: Codes) -> Floats:
         """Rows by the target's states, from a line of codes for each of `variables_`.
 
-        The target's line is `absent`. A row that the model calls impossible is NaN.
+        The target's line is blank. A row that the model calls impossible is NaN.
         """
 
     @abstractmethod
@@ -92,8 +94,9 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
         encoded = encode(
             frame, target, features, weights=weights, bins=self.bins, default_bins=bins
         )
+        self.variables_ = encoded.data.variables
         self.notes_ = (*encoded.notes, *self._fit(encoded.data))
-        self._describe(encoded.data.variables, columns, named)
+        self._describe(self.variables_, columns, named)
         say(*self.notes_)
         return self
 
@@ -104,7 +107,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable class. Ties go to the more probable without evidence."""
         probabilities = self._answer(X)
-        nothing = np.full((len(self.variables_), 1), self.absent, np.int16)
+        nothing = np.full((len(self.variables_), 1), BLANK, np.int16)
         chosen = decide(probabilities, self._probabilities(nothing)[0])
         labels = self.classes_[np.argsort(self._order)[chosen]]
         return np.where(chosen == BLANK, np.array(None), labels) if BLANK in chosen else labels
@@ -166,8 +169,8 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
             self._order = np.arange(len(states))
         self.classes_ = states[self._order]
 
-    def _codes(self, X: Any) -> Codes:
-        """A line for each variable. Columns go by name if both tables have names, else in order."""
+    def _with_header(self, X: Any) -> pd.DataFrame:
+        """Columns go by name if both this table and the training one have names, else in order."""
         check_is_fitted(self)
         frame, named = self._as_frame(X)
         if not (named and self._named):
@@ -178,10 +181,17 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
                     "fit and predict with DataFrames."
                 )
             frame = frame.set_axis(self._columns, axis=1)
+        return frame
+
+    def _codes(self, X: Any) -> Codes:
+        """A line for each variable. Where a blank is a state of its own, it gets that code."""
+        frame = self._with_header(X)
         recoded = recode(frame, self.variables_, skip=(0,))
         say(*recoded.notes)
-        codes = np.full((len(self.variables_), len(frame)), self.absent, np.int16)
-        codes[recoded.present] = recoded.codes
+        codes = recoded.filled_out(len(self.variables_))
+        for at, position in zip(recoded.present, recoded.columns, strict=True):
+            if self.variables_[at].has_blank_state:
+                codes[at, frame.iloc[:, position].isna().to_numpy()] = self.variables_[at].size - 1
         return codes
 
     def _answer(self, X: Any) -> Floats:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from bayesnets.core.arrays import BLANK
 from bayesnets.core.limits import check_cells
 from bayesnets.core.variable import Variable
 from bayesnets.formats.json_model import _flat, _floats, _positions, _require
@@ -19,10 +18,7 @@ def ensemble_to_json(model: Ensemble) -> dict[str, Any]:
     return {
         "prior": model.prior.tolist(),
         "offset": model.offset.tolist(),
-        "views": [
-            {"variable": view.variable, "groups": view.groups, "blank": view.blank != BLANK}
-            for view in model.views
-        ],
+        "views": [{"variable": view.variable, "groups": view.groups} for view in model.views],
         "cliques": [
             {
                 "views": [position[view] for view in clique.views],
@@ -51,7 +47,7 @@ def _view(item: Mapping[str, Any], variables: Sequence[Variable]) -> View:
     (at,) = _positions([item["variable"]], len(variables), "a view's variable")
     groups = _positions(item["groups"], variables[at].size, "a group")
     _require(at > 0 and len(groups) == variables[at].size, "a view groups each state of a feature")
-    return View(at, tuple(groups), max(groups) + 1 if item["blank"] else BLANK)
+    return View(at, tuple(groups))
 
 
 def _clique(item: Mapping[str, Any], views: Sequence[View], classes: int) -> Clique:
@@ -61,7 +57,7 @@ def _clique(item: Mapping[str, Any], views: Sequence[View], classes: int) -> Cli
     counts = _floats(item["counts"], [*(view.size for view in members), classes], "its counts")
     numbers = np.concatenate([weights, counts.ravel()])
     _require(
-        ((numbers >= 0) & (numbers < LARGEST)).all() and weights.sum() > 1 / LARGEST,
-        "a clique needs some weight, and counts and weights that are finite and not negative",
+        ((numbers >= 0) & (numbers < LARGEST)).all() and min(weights.sum(), counts.sum()) > 0,
+        "a clique needs counts and weights that are finite, not negative and not all zero",
     )
     return Clique(members, counts, tuple(weights.tolist()))
