@@ -20,6 +20,7 @@ def compare(
     *,
     given: Mapping[Any, Any] | None = None,
     support_from: Any = None,
+    weights: Any = None,
     engine: str = "exact",
     level: float = 0.95,
 ) -> Comparison:
@@ -45,11 +46,12 @@ def compare(
             "For one network, use its table method."
         )
     rows, columns = (names if names is None else as_list(names) for names in (rows, columns))
-    options: dict[str, Any] = {"support_from": support_from, "engine": engine, "level": level}
+    options: dict[str, Any] = {"given": given, "engine": engine, "level": level}
+    options |= {"support_from": support_from, "weights": weights}
     tables = {}
     for name, network in models.items():
         try:
-            tables[name] = network.table(event, rows, columns, given=given, **options)
+            tables[name] = network.table(event, rows, columns, **options)
         except UnknownLabel as error:
             raise UnknownLabel(f"In the model {name!r}: {error}") from None
     first, *later = models

@@ -87,15 +87,17 @@ class Comparison(Printed):
         return heat_maps(self.tables, path, self.differs.to_numpy(), self.apart.to_numpy())
 
     def blocks(self) -> list[Block]:
+        different, apart = self.differs.to_numpy(), self.apart.to_numpy()
+
         def differs(row: int, column: int) -> str:
-            return "*" if self.differs.iat[row, column] else ""
+            return "*" if different[row, column] else ""
 
         def marks(row: int, column: int) -> str:
-            return differs(row, column) + ("!" if self.apart.iat[row, column] else "")
+            return differs(row, column) + ("!" if apart[row, column] else "")
 
         notes = probability_notes(self.tables.values())
-        notes += ["*: the models' decisions differ."] * bool(self.differs.any(axis=None))
-        notes += ["!: the models' intervals do not overlap."] * bool(self.apart.any(axis=None))
+        notes += ["*: the models' decisions differ."] * bool(different.any())
+        notes += ["!: the models' intervals do not overlap."] * bool(apart.any())
         fallbacks = decision_notes(self.tables.values())
         probabilities, decisions = [], []
         for at, (name, table) in enumerate(self.tables.items(), 1):

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from bayesnets.answers import style
-from bayesnets.answers.text import Block, Cell, Grid, Printed, probability_text, shortened
+from bayesnets.answers.text import ALMOST_ONE, Block, Grid, Printed, probability_text, shortened
 from bayesnets.core.files import PathLike
 from bayesnets.core.labels import Label, printable
-from bayesnets.core.notes import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -61,14 +60,13 @@ class Explanation(Printed):
         steps = self._steps()
         reach = max((abs(amount) for _, amount, _ in steps if math.isfinite(amount)), default=0)
         rows = [
-            (_signed(amount), _signed(total), Cell(_bar(amount, reach)))
-            for _, amount, total in steps
+            (_signed(amount), _signed(total), _bar(amount, reach)) for _, amount, total in steps
         ]
         frame = pd.DataFrame(rows, [label for label, _, _ in steps], ["adds", "total", ""])
-        notes = [f"Natural {self._scale()}: + favours {self.answer}, - favours {self.rival}."]
+        notes = [f"Natural log odds: + favours {self.answer}, - favours {self.rival}."]
         if self._interacts():
             notes.append("(interaction): what the values say together, beyond what each adds.")
-        return [Grid(frame, self._title(), tuple(notes), align="right")]
+        return [Grid(frame, self._title(), tuple(notes))]
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """A waterfall from the prior to the answer, also saved if there is a path."""
@@ -105,27 +103,27 @@ class Explanation(Printed):
         return style.finished(figure, path)
 
     def _title(self) -> str:
-        return (
-            f"{self.target} = {self.answer}, with probability {probability_text(self.probability)}"
+        chance = (
+            self.probability if math.isinf(self.log_odds) else min(self.probability, ALMOST_ONE)
         )
-
-    def _scale(self) -> str:
-        return f"log odds of {self.answer} against {self.rival}"
+        return f"{self.target} = {self.answer}, with probability {probability_text(chance)}"
 
     def _interacts(self) -> bool:
         return not abs(self.interaction) < 1e-6
 
     def _steps(self) -> list[tuple[str, float, float]]:
         """Each step's label, what it adds, and the total after it."""
-        amounts = self.contributions.tolist()
-        shown = len(amounts) if len(amounts) <= MOST_STEPS else MOST_STEPS - 1
-        names = self.contributions.index[:shown]
-        labels = ["(prior)", *(f"{printable(n)} = {printable(self.values[n])}" for n in names)]
-        adds = [self.prior, *amounts[:shown]]
-        if rest := amounts[shown:]:
-            labels.append(f"({counted(len(rest), 'other value')})")
-            adds.append(sum(rest))
-        steps = list(zip(labels, adds, itertools.accumulate(adds), strict=True))
+        adds = [
+            (f"{printable(name)} = {printable(self.values[name])}", amount)
+            for name, amount in self.contributions.items()
+        ]
+        if len(adds) > MOST_STEPS:
+            rest = [amount for _, amount in adds[MOST_STEPS - 1 :]]
+            adds[MOST_STEPS - 1 :] = [(f"({len(rest):,} other values)", sum(rest))]
+        # After an infinite step the total cannot move, so those come last.
+        adds = [("(prior)", self.prior), *sorted(adds, key=lambda step: math.isinf(step[1]))]
+        totals = itertools.accumulate(amount for _, amount in adds)
+        steps = [(*step, total) for step, total in zip(adds, totals, strict=True)]
         return steps + [("(interaction)", self.interaction, self.log_odds)] * self._interacts()
 
 
@@ -133,10 +131,6 @@ def _signed(amount: float) -> str:
     return "undefined" if math.isnan(amount) else f"{amount:+.3f}"
 
 
-def _bar(amount: float, reach: float, width: int = 10) -> str:
-    """A bar of signs to one side of an axis."""
+def _bar(amount: float, reach: float) -> str:
     share = abs(amount) / reach if reach and math.isfinite(amount) else math.isinf(amount)
-    signs = round(width * share)
-    return (
-        ("-" * signs * (amount < 0)).rjust(width) + "|" + ("+" * signs * (amount > 0)).ljust(width)
-    )
+    return ("+" if amount > 0 else "-") * round(16 * share)

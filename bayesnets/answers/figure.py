@@ -1,7 +1,10 @@
 """A matplotlib figure that carries our look, needs no pyplot, and shows labels as they are."""
 
 import io
+import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -21,7 +24,7 @@ class StyledFigure(Figure):
     def add_subplot(self, *args: Any, **kwargs: Any) -> Any:
         axes = super().add_subplot(*args, **kwargs)
         axes.set_prop_cycle(color=PALETTE)
-        axes.set_axisbelow(True)
+        axes.set(axisbelow=True, facecolor="white")
         axes.spines[["top", "right"]].set_visible(False)
         axes.spines[:].set_color(RULE)
         axes.tick_params(which="both", color=RULE, labelcolor=INK, labelsize=9, grid_color=RULE)
@@ -43,9 +46,7 @@ class StyledFigure(Figure):
             text.set_parse_math(False)
             text.set_usetex(False)
             text.set_fontfamily(fonts)
-        with warnings.catch_warnings():
-            # No installed font has that character. An SVG keeps it for the viewer's fonts.
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+        with _quiet_fonts():
             super().draw(renderer)
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
@@ -64,33 +65,39 @@ def text_length(text: str, size: float, bold: bool = False) -> float:
 
 @cache
 def _advance(character: str, bold: bool) -> float:
-    face = _face(_FONT, "bold" if bold else "normal")
+    wanted = font_manager.FontProperties(family=[_FONT], weight="bold" if bold else "normal")
+    face = font_manager.get_font(font_manager.findfont(wanted))
     if not face.get_char_index(ord(character)):
         return 1.15 if text_width(character) else 0
     face.set_size(100, 72)
     return face.load_char(ord(character)).linearHoriAdvance / 2**16 / 100
 
 
-def _face(family: str, weight: str = "normal") -> Any:
-    wanted = font_manager.FontProperties(family=[family], weight=weight)
-    return font_manager.get_font(font_manager.findfont(wanted))
-
-
 def _fonts_for(text: str) -> list[str]:
     """Our font, and then installed ones that have the characters which it lacks."""
     needed = {ord(character) for character in text if not character.isascii()}
     fonts = [_FONT]
-    regular = [
-        font
-        for font in font_manager.fontManager.ttflist
-        if font.style == "normal" and font.weight == 400 and "Last Resort" not in font.name
-    ]
-    for font in sorted(regular, key=lambda font: (font.name != _FONT, font.name)):
-        if not needed:
-            break
-        face = _face(font.name)
-        found = {code for code in needed if face.get_char_index(code)}
-        if found and font.name not in fonts:
-            fonts.append(font.name)
-        needed -= found
+    for font in sorted(font_manager.fontManager.ttflist, key=lambda f: (f.name != _FONT, f.name)):
+        if needed and font.style == "normal" and "Last Resort" not in font.name:
+            with suppress(OSError, RuntimeError):  # matplotlib's list outlives uninstalled fonts
+                found = set(filter(font_manager.get_font(font.fname).get_char_index, needed))
+                fonts += [font.name] if found and font.name not in fonts else []
+                needed -= found
     return [*fonts, "sans-serif"]
+
+
+@contextmanager
+def _quiet_fonts() -> Iterator[None]:
+    """Without complaints that no font has a character, or that the one which has is not bold."""
+
+    def worth_saying(record: logging.LogRecord) -> bool:
+        return "font weight" not in str(record.msg)
+
+    log = logging.getLogger(font_manager.__name__)
+    log.addFilter(worth_saying)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            yield
+    finally:
+        log.removeFilter(worth_saying)

@@ -9,6 +9,7 @@ import pandas as pd
 from bayesnets.answers import style
 from bayesnets.answers.diagram import Diagram, Edge, Node
 from bayesnets.answers.drawing import Drawing
+from bayesnets.answers.text import ALMOST_ONE
 from bayesnets.core.labels import Label, identity, printable
 
 MOST_BARS = 12
@@ -17,6 +18,7 @@ _TARGET = Node((), style.PALE_BLUE, style.BLUE, bold=True)
 _EVIDENCE = Node((), style.PALE_ORANGE, style.ORANGE, bold=True, bar_color=style.ORANGE)
 _ABSENT = Node((), "white", style.RULE)
 _REVERSIBLE = Edge(0, 0, dashed=True, arrow=None)
+_FADED = Edge(0, 0, color="#b3d0e6")
 _ONLY = Edge(0, 0, color=style.BLUE, width=2.2)
 _REVERSED = Edge(0, 0, color=style.RED, width=2.2)
 _MISSING = Edge(0, 0, color=style.RULE, width=0.8, dashed=True)
@@ -84,7 +86,8 @@ def _nodes(graph: Graph) -> list[Node]:
 
 def _bars(belief: pd.Series) -> list[tuple[str, float]]:
     """Every state, or the most probable ones in their order and then the rest together."""
-    bars = [(printable(state), float(p)) for state, p in belief.items()]
+    most = ALMOST_ONE if (belief > 0).sum() > 1 else 1.0
+    bars = [(printable(state), min(float(p), most)) for state, p in belief.items()]
     if len(bars) <= MOST_BARS:
         return bars
     ranked = sorted(range(len(bars)), key=lambda at: -bars[at][1])
@@ -93,10 +96,16 @@ def _bars(belief: pd.Series) -> list[tuple[str, float]]:
 
 
 def _edges(graph: Graph, at: Mapping[Label, int]) -> list[Edge]:
+    crowding = len(graph.arcs) / max(4 * len(graph.names), 1)
+    plain = Edge.width / max(crowding, 1) ** 0.8  # or a dense graph would be solid ink
+    # Where the target points at many features, its arcs step back to let those among them show.
+    starred = sum(arc.parent == graph.target for arc in graph.arcs)
+    faded = 6 < starred == len(graph.names) - 1 < len(graph.arcs)
     edges = []
     for arc in graph.arcs:
         look = _REVERSIBLE if arc.reversible else Edge(0, 0)
-        width = look.width if arc.confidence is None else _weight(arc.confidence)
+        look = _FADED if faded and arc.parent == graph.target else look
+        width = plain if arc.confidence is None else _weight(arc.confidence)
         tail, head = at[identity(arc.parent)], at[identity(arc.child)]
         edges.append(replace(look, tail=tail, head=head, width=width))
     return edges
@@ -128,8 +137,8 @@ def _compared(
     turned = other and other.tail != edge.tail and edge.arrow and other.arrow
     kind = _ONLY if other is None else _REVERSED if turned else None
     if kind:
-        weighted = edge.width != Edge.width
-        edge = replace(edge, color=kind.color, width=edge.width if weighted else kind.width)
+        width = kind.width if edge.width == Edge.width else edge.width
+        edge = replace(edge, color=kind.color, width=width)
     if edge.tail != link[0]:
         edge = replace(edge, tail=link[0], head=link[1], arrow=edge.arrow and "tail")
     return edge, kind

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -11,7 +12,9 @@ import pandas as pd
 
 from bayesnets.core.labels import Label, identity, printable
 
-MOST_ROWS, MOST_COLUMNS = 40, 16  # in a print that is not asked to be whole
+_NUMERIC = re.compile(r"[-+<>(]?\.?(\d+(?![a-z\d])|\de|inf$)")
+MOST_ROWS, MOST_COLUMNS = 60, 20  # past these, a print shows only a corner unless asked for all
+_CORNER = 12, 8
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Grid:
     """A frame to print. A MultiIndex gives grouped headers; an unnamed RangeIndex is left out.
 
     The frame holds text, numbers or Cells. Where `cell(row, column)` is given it takes their
-    place, and is asked only for the positions that are shown. By default columns of text are
+    place, and is asked only for the positions that are shown; to_text() has all. By default columns of text are
     set to the left and the rest to the right.
     """
 
@@ -91,7 +94,11 @@ class Sheet(NamedTuple):
 
 
 def laid_out(grid: Grid, whole: bool) -> Sheet:
-    frame = grid.frame if whole else grid.frame.iloc[:MOST_ROWS, :MOST_COLUMNS]
+    frame = grid.frame
+    if not whole and frame.shape[1] > MOST_COLUMNS:
+        frame = frame.iloc[: _CORNER[0], : _CORNER[1]]
+    elif not whole and len(frame) > MOST_ROWS:
+        frame = frame.iloc[: _CORNER[0]]
     height, width = frame.shape
     values = [frame.iloc[:, at].tolist() for at in range(width)]
     cell = grid.cell or (lambda row, column: values[column][row])
@@ -103,7 +110,7 @@ def laid_out(grid: Grid, whole: bool) -> Sheet:
         )
         if shown < size
     ]
-    notes = [f"Only the first {' and '.join(cut)} are shown."] if cut else []
+    notes = [f"Only the first {' and '.join(cut)} are shown; to_text() has all."] if cut else []
     return Sheet(
         printable(grid.title),
         Axis((), [()] * height) if numbered else Axis.of(frame.index),
@@ -115,7 +122,7 @@ def laid_out(grid: Grid, whole: bool) -> Sheet:
 
 
 def _side(values: list[Any]) -> str:
-    words = (isinstance(value, str) and value[:1].isalpha() for value in values)
+    words = (isinstance(value, str) and not _NUMERIC.match(value) for value in values)
     return "left" if 2 * sum(words) > len(values) else "right"
 
 

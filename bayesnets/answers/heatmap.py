@@ -1,7 +1,6 @@
 """Tables as annotated heat maps, with the grouped headers of their prints. Sizes are in points."""
 
 import math
-import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -19,11 +18,9 @@ from bayesnets.answers.figure import text_length
 from bayesnets.answers.grid import Axis, Span
 from bayesnets.answers.table import Table, cell_of, headed, probability_notes
 from bayesnets.answers.text import shortened
-from bayesnets.core.errors import TooLarge
 from bayesnets.core.files import PathLike
 from bayesnets.core.labels import Label
 
-MAX_CELLS = 1_000_000
 _DETAILED, _NUMBERED = 100, 600  # the most cells that show their details, and their probability
 _FONT, _LINE, _BAR = 9.5, 20, 56  # a header's size and its line's height; the colour bar's room
 _OUTLINE: Any = {"facecolor": "none", "edgecolor": style.ORANGE, "linewidth": 2.6}
@@ -63,10 +60,11 @@ def heat_maps(
     panel = (plan.left + plan.size[0] + 22, naming + plan.top + plan.size[1] + 14)
     across = max(1, min(len(tables), int(1400 // panel[0])))
     body = (panel[0] * across + _BAR - 22, panel[1] * math.ceil(len(tables) / across))
-    width = max(body[0] + 2 * MARGIN, 380)
-    title = textwrap.wrap(shortened(first.title, 240), int(width / 8.5))
+    question = shortened(first.title, 240)
+    width = max(body[0], 340, min(text_length(question, 13, bold=True), 600)) + 2 * MARGIN
+    title = _filled(question.split(" "), " ", width, 13, bold=True)
     told = probability_notes(tables.values()) if first.probability.size <= _DETAILED else []
-    notes = textwrap.wrap("   ".join(told), int(width / 4.6))
+    notes = _filled(told, "    ", width, 8)
     keys: dict[str, Any] = {"decisions differ": Patch(**_OUTLINE)} if np.any(differs) else {}
     keys |= {"intervals do not overlap": Line2D([], [], **_DIAMOND)} if np.any(apart) else {}
     if first.probability.size > _NUMBERED and any(
@@ -98,17 +96,22 @@ def heat_maps(
     return style.finished(canvas.figure, path)
 
 
+def _filled(parts: list[str], gap: str, width: float, size: float, bold: bool = False) -> list[str]:
+    """The parts in as few lines as fit that width."""
+    lines = parts[:1]
+    for part in parts[1:]:
+        joined = lines[-1] + gap + part
+        fits = text_length(joined, size, bold) <= width - MARGIN
+        lines[-1:] = [joined] if fits else [lines[-1], part]
+    return lines
+
+
 def _length(label: str) -> float:
     return text_length(shortened(label), _FONT)
 
 
 def _planned(table: Table) -> _Plan:
     frame = headed(table)
-    if frame.size > MAX_CELLS:
-        raise TooLarge(
-            f"The table has {frame.size:,} cells, and the limit for a plot is {MAX_CELLS:,}. "
-            "Use fewer variables in rows and columns, or fix some with given=."
-        )
     rows, columns = Axis.of(frame.index) if table.rows else Axis((), [()]), Axis.of(frame.columns)
     levels = [columns.spans(level) for level in range(len(columns.names))]
     if frame.size <= _NUMBERED:
@@ -116,7 +119,7 @@ def _planned(table: Table) -> _Plan:
         needs = [text_length(detail, 7.5) for cell in cells for detail in cell.details]
         heads = [_length(span.text) / span.size for spans in levels for span in spans]
         needs += heads if frame.shape[1] <= 8 else []
-        cell = (max(42, *needs, 0) + 12, 50.0 if cells else 22.0)
+        cell = (max([42, *needs]) + (20 if cells else 8), 52.0 if cells else 22.0)
     else:
         cell = (min(30, 900 / frame.shape[1]), min(16, 900 / frame.shape[0]))
     margins = [
@@ -153,7 +156,7 @@ def _paint(axes: Any, table: Table, plan: _Plan) -> Any:
     for row, column in np.ndindex(height, width):
         cell = cell_of(table, row, column)
         details = cell.details if values.size <= _DETAILED else ()
-        color = style.MUTED if cell.muted else "white" if (cell.shade or 0) > 0.64 else style.INK
+        color = style.MUTED if cell.muted else "white" if (cell.shade or 0) > 0.66 else style.INK
         look = {"ha": "center", "va": "center_baseline", "color": color}
         x, y, step = column + 0.5, row + 0.5 - 5.5 * len(details) / plan.cell[1], 1 / plan.cell[1]
         large = values.size <= _DETAILED and not cell.muted
@@ -165,7 +168,7 @@ def _paint(axes: Any, table: Table, plan: _Plan) -> Any:
 
 def _mark(axes: Any, differs: Any, apart: Any, plan: _Plan) -> None:
     width, height = plan.cell
-    zoom = min(1, width / 30, height / 30)
+    zoom = min(1, width / 30, height / 40)
     dx, dy = 2 * zoom / width, 2 * zoom / height
     boxes = [Rectangle((x + dx, y + dy), 1 - 2 * dx, 1 - 2 * dy) for y, x in np.argwhere(differs)]
     axes.add_collection(PatchCollection(boxes, **_OUTLINE | {"linewidth": 2.6 * zoom}))

@@ -21,6 +21,7 @@ _Placed: TypeAlias = tuple[Floats, list[Floats]]  # the boxes' centres, and a cu
 _Links: TypeAlias = Sequence[tuple[int, int]]
 
 _PAGE = (900, 700)  # what a screen shows without shrinking
+_MOST_SHRUNK = 10  # past which layers give a ribbon that nobody can follow
 _MOST_CROSSED = (
     6_000  # layers crossed by all the edges together, which sets the time that dot takes
 )
@@ -106,16 +107,17 @@ def _placed(sizes: Floats, links: _Links, ordered: bool) -> _Placed:
     hubs = frozenset.intersection(*pairs)
     if simple and len(hubs) == 1 and len(links) == count - 1 and sizes[:, 0].sum() > _PAGE[0]:
         return _star(sizes, links, min(hubs))
-    if _layers_crossed(count, links) > _MOST_CROSSED:
-        return _straight(
-            _graphviz(sizes, links, "sfdp", overlap="vpsc", sep="+10")[0], sizes, links
-        )
+    if len(links) > max(3 * count, 200) or _layers_crossed(count, links) > _MOST_CROSSED:
+        return _straight(_spread(sizes, links), sizes, links)
     options = {"nodesep": 0.22, "ordering": "out" if ordered else ""}
     down = _graphviz(sizes, links, "dot", ranksep=0.25 if ordered else 0.5, **options)
     if _shrinkage(down[0], sizes) <= 1.25:
         return down
-    across = _graphviz(sizes, links, "dot", ranksep=0.5, rankdir="LR", **options)
-    return min(down, across, key=lambda placed: _shrinkage(placed[0], sizes))
+    across = _graphviz(sizes, links, "dot", ranksep=0.4 + count / 400, rankdir="LR", **options)
+    best = min(down, across, key=lambda placed: _shrinkage(placed[0], sizes))
+    if not ordered and _shrinkage(best[0], sizes) > _MOST_SHRUNK:
+        return _straight(_spread(sizes, links), sizes, links)
+    return best
 
 
 def _shrinkage(centers: Floats, sizes: Floats) -> float:
@@ -154,6 +156,25 @@ def _graphviz(sizes: Floats, links: _Links, program: str, **options: Any) -> _Pl
 
     centers = np.vstack([points(graph.get_node(at)) for at in range(len(sizes))])
     return centers, [points(graph.get_edge(*link, key=at)) for at, link in enumerate(links)]
+
+
+def _spread(sizes: Floats, links: _Links) -> Floats:
+    """Linked boxes near each other: placed by forces, then moved to the free spots of a lattice."""
+    from scipy.optimize import linear_sum_assignment
+    from scipy.spatial.distance import cdist
+
+    # Graphviz's own ways to part boxes are slow, or absent from its wheels and loud about it.
+    wanted = _graphviz(sizes, links, "neato", maxiter=30, pack=True, overlap=True)[0]
+    side = math.ceil(math.sqrt(2 * len(sizes)))
+    play = np.array([30, 36])
+    step = sizes.max(axis=0) + 18 + play
+    across = math.ceil(side * math.sqrt(step[1] / step[0]))
+    rows, columns = np.divmod(np.arange(side * side), across)
+    # On a true lattice, a line would run through the middle of the boxes between its ends.
+    nudges = np.outer(np.arange(len(rows)), (0.755, 0.57)) % 1 * play
+    spots = np.column_stack([columns, rows]) * step + nudges
+    ranks = wanted.argsort(axis=0).argsort(axis=0) / len(sizes) * spots.max(axis=0)
+    return spots[linear_sum_assignment(cdist(ranks, spots, "sqeuclidean"))[1]]
 
 
 def _tiled(sizes: Floats) -> Floats:

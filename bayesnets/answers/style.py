@@ -19,7 +19,7 @@ BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d55e00"
 PALETTE = (BLUE, ORANGE, GREEN, RED, "#56b4e9", "#cc79a7", "#f0e442", "#555555")
 INK, MUTED, RULE, FAINT = "#1f2933", "#616e7c", "#cbd2d9", "#f0f2f5"
 PALE_BLUE, PALE_ORANGE = "#dcecf7", "#fdf0d5"
-HEAT = ("#f7fbff", "#c6dff0", "#7db8dc", "#2171a8", "#0b3c66")  # probabilities from 0 to 1
+HEAT = ("#f7fbff", "#d0e5f4", "#93c4e3", "#2673a9", "#0b3c66")  # probabilities from 0 to 1
 
 
 def new_figure(width: float = 7.0, height: float = 4.2) -> "Figure":
@@ -29,7 +29,9 @@ def new_figure(width: float = 7.0, height: float = 4.2) -> "Figure":
     """
     from bayesnets.answers.figure import StyledFigure
 
-    return StyledFigure(figsize=(width, height), layout="constrained", facecolor="white")
+    figure = StyledFigure((width, height), facecolor="white")
+    figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.1)
+    return figure
 
 
 def finished(figure: "Figure", path: PathLike | None) -> "Figure":

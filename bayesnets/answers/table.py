@@ -1,8 +1,9 @@
 """A conditional probability table, with how far to trust each cell."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -70,6 +71,10 @@ class Table(Printed):
     def blocks(self) -> list[Block]:
         return [probability_grid(self, self.title, probability_notes([self]))]
 
+    @cached_property
+    def _arrays(self) -> dict[str, Any]:
+        return {name: frame.to_numpy() for name, frame in measures(self).items()}
+
     def _fixed(self) -> list[str]:
         return [printable(f"{name} = {value}") for name, value in self.given.items()]
 
@@ -121,16 +126,14 @@ def decided(table: Table) -> str:
 
 def cell_of(table: Table, row: int, column: int, mark: str = "") -> Cell:
     """A cell as prints and plots show it: the probability above its interval and its rows."""
-    value: Mapping[str, Any] = {
-        name: frame.iat[row, column] for name, frame in measures(table).items()
-    }
+    value = {name: array[row, column] for name, array in table._arrays.items()}
     if value["fallback"]:
         return Cell("no data" if _counted(table) else "undefined", muted=True)
     details = []
-    if pd.notna(value.get("lower")):
+    if "lower" in value:
         details.append(f"({probability_text(value['lower'])}, {probability_text(value['upper'])})")
-    if pd.notna(rows := value.get("support")):
-        details.append(f"n = {rows_text(rows)}")
+    if "support" in value:
+        details.append(f"n = {rows_text(value['support'])}")
     probability = float(value["probability"])
     shade = None if math.isnan(probability) else probability
     return Cell(probability_text(probability), tuple(details), mark, shade=shade)
@@ -142,17 +145,29 @@ def probability_grid(
     def cell(row: int, column: int) -> Cell:
         return cell_of(table, row, column, marks(row, column))
 
-    return Grid(headed(table), title, tuple(notes), cell, "center")
+    if table.columns:
+        return Grid(headed(table), title, tuple(notes), cell, "center")
+
+    def part(row: int, column: int) -> Cell:
+        whole = cell(row, 0)
+        if column:
+            return Cell("".join(whole.details[column - 1 : column]).removeprefix("n = "))
+        return replace(whole, details=())
+
+    # With one cell to a row, its lines fit side by side.
+    parts = {"probability": table.probability, "interval": table.lower, "n": table.support}
+    heads = [name for name, frame in parts.items() if frame is not None]
+    return Grid(pd.DataFrame(0, headed(table).index, heads), title, tuple(notes), part)
 
 
 def decision_grid(
     table: Table, title: str, notes: Iterable[str] = (), marks: Marks = lambda *_: ""
 ) -> Grid:
     def cell(row: int, column: int) -> Cell:
-        decision = table.decision.iat[row, column]
+        decision = table._arrays["decision"][row, column]
         if pd.isna(decision):
             return Cell(cell_of(table, row, column).text, muted=True)
-        if table.fallback.iat[row, column]:
+        if table._arrays["fallback"][row, column]:
             return Cell(f"({printable(decision)})", muted=True)
         return Cell(printable(decision), mark=marks(row, column))
 
@@ -175,6 +190,7 @@ def probability_notes(tables: Iterable[Table]) -> list[str]:
         for note, applies in (
             (interval, table.lower is not None),
             ("n: the rows behind the cell.", table.support is not None),
+            ("Where n = 0, the estimate is extrapolated from other cells.", _extrapolates(table)),
             (_NO_DATA if _counted(table) else _UNDEFINED, table.fallback.to_numpy().any()),
         ):
             notes[note] = notes.get(note) or applies
@@ -184,6 +200,10 @@ def probability_notes(tables: Iterable[Table]) -> list[str]:
 def decision_notes(tables: Iterable[Table]) -> list[str]:
     fell_back = any((t.fallback.to_numpy() & t.decision.notna().to_numpy()).any() for t in tables)
     return ["In parentheses: a fallback, since the cell has no data."] if fell_back else []
+
+
+def _extrapolates(table: Table) -> bool:
+    return table.support is not None and (table.support.eq(0) & ~table.fallback).any(axis=None)
 
 
 def _counted(table: Table) -> bool:

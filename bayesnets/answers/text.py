@@ -18,7 +18,6 @@ import shutil
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from bayesnets.answers.grid import Axis, Block, Cell, Grid, Sheet, laid_out
 from bayesnets.answers.markup import as_html, as_markdown
@@ -26,6 +25,7 @@ from bayesnets.core.labels import Label, printable
 
 __all__ = ["Block", "Cell", "Grid", "Printed", "as_html", "as_markdown", "as_text"]
 
+ALMOST_ONE = math.nextafter(1, 0)  # for a probability that is 1 only by rounding
 _GAP = 3
 
 
@@ -188,7 +188,7 @@ def _panel(
 ) -> str:
     margin = text_width(stubs[0])
 
-    def line(stub: str, texts: Iterable[Any]) -> str:
+    def line(stub: str, texts: Iterable[str]) -> str:
         return (" " * _GAP).join([_padded(stub, margin), *texts] if margin else texts).rstrip()
 
     def cells(texts: Iterable[str]) -> list[str]:
