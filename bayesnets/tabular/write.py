@@ -76,7 +76,7 @@ def _alike(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         names = frame.columns if names is None else names
         if not frame.columns.equals(names):
             raise InvalidInput(
-                f"Every chunk needs the columns {listed(names)}, but one has {listed(frame.columns)}."
+                f"Every chunk needs the columns {listed(names)}, not {listed(frame.columns)}."
             )
         yield frame
     if names is None or names.empty:

@@ -128,7 +128,7 @@ def _names(options: Options) -> Sequence[Label] | None:
     if isinstance(names, str | os.PathLike):
         if not os.path.isfile(os.path.expanduser(names)):  # noqa: PTH111, PTH113
             raise InvalidInput(
-                f"names= takes a list of names or a file of them, and there is no file {os.fspath(names)!r}."
+                f"There is no file {os.fspath(names)!r}. Give names= a list, or a file of names."
             )
         with files_of(names, options.encoding) as (file,):
             lines = [line for line in map(str.strip, file.lines()) if line]

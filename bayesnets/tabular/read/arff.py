@@ -56,7 +56,7 @@ def arff_source(
         rows.append(_row(line, attributes, f"{file.name}, line {number}"))
         if len(rows) * len(attributes) > MAX_CELLS:
             raise TooLarge(
-                f"{file.name} passes the limit for ARFF of {MAX_CELLS:,} cells. Save it as CSV or Parquet."
+                f"{file.name} passes ARFF's limit of {MAX_CELLS:,} cells. Save it as CSV."
             )
     tokens = zip(*rows, strict=True) if rows else [()] * len(attributes)
     table = {
@@ -121,7 +121,8 @@ def _row(line: str, attributes: list[_Attribute], place: str) -> list[str]:
             row[range(len(row)).index(int(position))] = token
     except ValueError:
         raise InvalidInput(
-            f"{place} should hold pairs of a position, from 0 to {len(row) - 1}, and a value. Mend that line."
+            f"{place} should hold pairs of a position, from 0 to {len(row) - 1}, and a value. "
+            "Mend that line."
         ) from None
     return row
 

@@ -58,7 +58,8 @@ def _separator(sample: list[str], named_csv: bool) -> str:
     # Single spaces in a few cells are more likely one column of names than several columns.
     share, width = agreement(SPACES)
     aligned = any("  " in line.strip() for line in lines)
-    if share >= 0.8 and (aligned or not named_csv or (width > 2 and share == 1)):
+    quoted = bool(lines) and '" "' in lines[0]
+    if quoted or (share >= 0.8 and (aligned or not named_csv or (width > 2 and share == 1))):
         return SPACES
     return best if shares[best] > 0.25 else ","
 

@@ -19,13 +19,16 @@ def sheet_grid(file: File, wanted: str | None) -> Grid:
         ) from None
     try:
         with file.path.open("rb") as stream:
+            merges = b"opendocument" not in stream.read(100)  # calamine has none for that format
+            stream.seek(0)
             book = calamine.CalamineWorkbook.from_filelike(stream)
         if wanted is None:
             visible = calamine.SheetVisibleEnum.Visible
             names = [about.name for about in book.sheets_metadata if about.visible == visible]
         else:
             names = [book.sheet_names[Matcher(book.sheet_names, "sheet", file.name).index(wanted)]]
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
+        sheets = [sheet for sheet in sheets if sheet.height]
     except calamine.CalamineError as error:
         raise InvalidInput(
             f"{file.name} is not a workbook that can be read ({error}). "
@@ -34,7 +37,12 @@ def sheet_grid(file: File, wanted: str | None) -> Grid:
     if not sheets:
         return Grid(file.name, lambda: iter(()))
     sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    rows, top = sheet.to_python(), (sheet.start or (0, 0))[0]
+    rows, (top, left) = sheet.to_python(), sheet.start or (0, 0)
+    # A cell merged down over several rows is stored in the first, and holds for all of them.
+    for (first, column), (last, _) in sheet.merged_cell_ranges if merges else ():
+        if first >= top and 0 <= column - left < sheet.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
 
     def records() -> Iterator[Record]:
         return ((line, list(map(_text, row))) for line, row in enumerate(rows, top + 1))

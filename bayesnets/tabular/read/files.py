@@ -82,9 +82,9 @@ class File:
 
     def _not_text(self, line: int) -> InvalidInput:
         return InvalidInput(
-            f"{self.name}, line {line} is not {self.encoding or 'UTF-8'} text. If the file is text, "
-            "name its encoding, such as encoding='cp1252' or encoding='utf-16'. The only binary "
-            "files that can be read are Parquet, Excel and gzip."
+            f"{self.name}, line {line} is not {self.encoding or 'UTF-8'} text. If the file is "
+            "text, name its encoding, such as encoding='cp1252' or encoding='utf-16'. The only "
+            "binary files that can be read are Parquet, Excel and gzip."
         )
 
 

@@ -11,7 +11,7 @@ from bayesnets.tabular.read.texts import PADDING, TEXT
 
 Record: TypeAlias = tuple[int, list[str]]  # the line on which a row starts, and its cells
 
-HEAD_ROWS, HEAD_CELLS = 500, 20_000  # the layout is judged from the start of a file
+HEAD_ROWS, HEAD_CELLS = 300, 10_000  # the layout is judged from the start of a file
 
 
 @dataclass(frozen=True)

@@ -46,69 +46,65 @@ def layout_of(
     """`expected` are names that the caller hopes to find, which settle what is a header."""
     head = grid.head(skip or 0)
     if not head:
-        after = f" after line {skip}" if skip else ""
-        raise InvalidInput(
-            f"{grid.name} is empty{after}: line {(skip or 0) + 1} should start a table."
-        )
+        raise InvalidInput(f"{grid.name} is empty: a table should start at line {(skip or 0) + 1}.")
     known = {spelling(name) for name in (*expected, *(names or ()))}
     notes = []
     if skip is None and (titles := _title_rows([cells for _, cells in head], known)):
-        notes.append(
-            f"Skipped {_lines(head[:titles])} of {grid.name}, above the table; skip= overrides."
-        )
+        notes.append(f"Skipped {_lines(head[:titles], grid)}, above the table; skip= overrides.")
         head = head[titles:]
-    rows = [cells for _, cells in head]
     if header is None:
-        header = int(_header_odds(rows, known) + (_USUAL if names is None else -_SURE) > 0)
-        if header and names is not None and not known >= {spelling(x) for x in rows[0] if x}:
-            notes.append(
-                f"Took {_lines(head[:1])} of {grid.name} for a header, which names= replaces; header=0 keeps it as data."
-            )
-        while 0 < header < 3 and _continues_header(rows[header:]):
-            header += 1
-        if header > 1:
-            notes.append(
-                f"Skipped {_lines(head[1:header])} of {grid.name}, as more of the header; header=1 keeps it as data."
-            )
-        if not header and names is None:
-            notes.append(
-                f"{grid.name} has no header, so its columns are column1, column2 and so on; names= names them, and header=1 takes the first row."
-            )
+        header = _header_rows(head, grid, known, names is not None, notes)
+    rows = [cells for _, cells in head]
     body = rows[header:]
     width = _usual_width(body or rows)
     titled = _with_row_names(rows[0], body) if header else None
-    if names is None:
-        names, changed = _names(titled, body)
-        if changed:
-            notes.append(f"Numbered the repeated column names of {grid.name}: {listed(changed)}.")
-    elif (
-        not _used(rows[:1] if header else [row for row in body if len(row) == width])
-        <= len(names)
-        <= max(width, len(rows[0]))
-    ):
+    used = _used(rows[:1] if header else [row for row in body if len(row) == width])
+    if names is not None and not used <= len(names) <= max(width, len(rows[0])):
         raise InvalidInput(
             f"{grid.place(head[0][0])} has {counted(len(rows[0]), 'cell')}, but names= has "
             f"{counted(len(names), 'name')}: {listed(names)}. Give one for each column."
         )
-    if header:
-        line = head[header - 1][0]
-        start = line + sum(
-            len(re.findall("\r\n?|\n", x)) for x in _cells_at(grid, line) if grid.separator
-        )
-    else:
-        start = head[0][0] - 1
+    if names is None and titled:
+        names = _distinct_names(titled[: _used([titled, *body])], notes)
+    elif names is None:
+        names = [f"column{at + 1}" for at in range(used)]
+    start = _last_line(grid, head[:header][-1][0]) if header else head[0][0] - 1
     sample = [row[: len(names)] for row in body if len(row) >= len(names)]
     return Layout(list(names), titled, start, max(width, len(names)), sample, tuple(notes))
 
 
-def _cells_at(grid: Grid, line: int) -> list[str]:
-    return next(cells for number, cells in grid.records() if number == line)
+def _header_rows(
+    head: list[Record], grid: Grid, known: set[Label], named: bool, notes: list[str]
+) -> int:
+    """In doubt a file has a header, unless the user has `named` its columns."""
+    rows = [cells for _, cells in head]
+    if _header_odds(rows, known) + (-_SURE if named else _USUAL) <= 0:
+        if not named:
+            notes.append(
+                f"{grid.name} has no header, so its columns are column1, column2 and so on; "
+                "names= names them, and header=1 takes the first row."
+            )
+        return 0
+    if named and not known >= {spelling(cell) for cell in rows[0] if cell}:
+        notes.append(f"Replaced the header, {_lines(head[:1], grid)}; header=0 keeps it as data.")
+    count = 1
+    while count < 3 and _continues_header(rows[count:]):
+        count += 1
+    if count > 1:
+        lines = _lines(head[1:count], grid)
+        notes.append(f"Skipped {lines}, as more of the header; header=1 keeps it as data.")
+    return count
 
 
-def _lines(records: Sequence[Record]) -> str:
-    first, last = records[0][0], records[-1][0]
-    start = next(filter(None, records[0][1]))[:40]
-    return f"line {first} ({start!r})" if first == last else f"lines {first} to {last} ({start!r})"
+def _last_line(grid: Grid, line: int) -> int:
+    """Where the row that starts on this line ends: in text, a quoted cell may span lines."""
+    cells = next(cells for number, cells in grid.records() if number == line)
+    return line + sum(len(re.findall("\r\n?|\n", cell)) for cell in cells if grid.separator)
+
+
+def _lines(records: Sequence[Record], grid: Grid) -> str:
+    more = f" to {records[-1][0]}" if len(records) > 1 else ""
+    return f"{grid.place(records[0][0])}{more} ({next(filter(None, records[0][1]))[:40]!r})"
 
 
 def _usual_width(rows: Sequence[list[str]]) -> int:
@@ -210,22 +206,16 @@ def _with_row_names(header: list[str], body: list[list[str]]) -> list[str]:
     return ["", *header] if len(body) > 1 and numbered and any(row[-1] for row in body) else header
 
 
-def _names(header: list[str] | None, body: list[list[str]]) -> tuple[list[Label], list[str]]:
-    """A distinct name for each column, and the names that had to be made so."""
-    if header is None:
-        width = _usual_width(body)
-        return [
-            f"column{at + 1}"
-            for at in range(min(len(body[0]), _used([row for row in body if len(row) == width])))
-        ], []
-    cells = unguarded(tidied(texts_of(header))).to_pylist()[: _used([header, *body])]
+def _distinct_names(header: list[str], notes: list[str]) -> list[Label]:
     names: dict[Label, None] = {}
-    seen, changed = Counter[str](), []
-    for at, cell in enumerate(cells):
-        name = cell or f"Unnamed: {at}"
+    repeats, changed = Counter[str](), []
+    for at, cell in enumerate(unguarded(tidied(texts_of(header))).to_pylist()):
+        name = cell = cell or f"Unnamed: {at}"
         while name in names:
-            seen[cell] += 1
-            name = f"{cell} ({seen[cell] + 1})"
+            repeats[cell] += 1
+            name = f"{cell} ({repeats[cell] + 1})"
         names[name] = None
-        changed += [name] if seen[cell] else []
-    return list(names), changed
+        changed += [name] if name != cell else []
+    if changed:
+        notes.append(f"Numbered column names that repeat: {listed(changed)}; names= sets others.")
+    return list(names)

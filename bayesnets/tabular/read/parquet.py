@@ -34,7 +34,7 @@ def parquet_source(
         }
         if not parts:
             raise InvalidInput(
-                f"{owner} is a folder with no Parquet files. Name a file, or a pattern such as '*.csv'."
+                f"{owner} has no Parquet files. Name a file, or a pattern such as '*.csv'."
             )
         schema, rows, nullable = _described(parts, dataset.schema)
     own = renaming(schema.names, names, owner)
@@ -58,7 +58,7 @@ def _failing_clearly(owner: str) -> Iterator[None]:
     except (pa.ArrowException, OSError) as error:
         raise InvalidInput(
             f"Cannot read {owner} as Parquet: {str(error).rstrip('.')}. Check that every file is "
-            "whole and has the same types; for a folder of other files, give a pattern such as '*.csv'."
+            "whole and has the same types; for other files, give a pattern such as '*.csv'."
         ) from None
 
 
@@ -79,13 +79,12 @@ def _described(
         rows += about.num_rows
         nullable |= {key for key in keys if part.get(key) is None}
         nullable |= {field.name for field in fields if pa.types.is_null(field.type)}
-        for at in range(about.num_columns):
-            if about.schema.column(at).physical_type in ("INT32", "INT64", "BOOLEAN"):
-                counts = (
-                    about.row_group(g).column(at).statistics for g in range(about.num_row_groups)
-                )
+        groups = [about.row_group(at) for at in range(about.num_row_groups)]
+        for at, column in enumerate(about.schema):
+            if column.physical_type in ("INT32", "INT64", "BOOLEAN"):
+                counts = (group.column(at).statistics for group in groups if group.num_rows)
                 if any(x is None or not x.has_null_count or x.null_count for x in counts):
-                    nullable.add(about.schema.column(at).path)
+                    nullable.add(column.path)
     return pa.unify_schemas(schemas, promote_options="permissive"), rows, nullable
 
 

@@ -45,15 +45,12 @@ class Hints:
 
 
 class Cells:
-    """One block of one column. Work is done once for each distinct value, where they are few."""
+    """One block of one column. Work is done once for each distinct value, unless `each_row`."""
 
-    def __init__(self, written: Texts, hints: Hints) -> None:
+    def __init__(self, written: Texts, hints: Hints, each_row: bool = False) -> None:
         self.written, self.hints = written, hints
         self.values, self.positions = written, None
-        if (
-            len(written) <= 2 * MAX_STATES
-            or len(pc.unique(written[: 2 * MAX_STATES])) <= MAX_STATES + 1
-        ):
+        if not each_row and not _more_than(MAX_STATES + 1, written):
             self.values, self.positions = dictionary_of(written)
         self._numbers: dict[str, pa.ChunkedArray] = {}
         plain = None if hints.text or hints.declared else plain_numbers(self.values)
@@ -119,7 +116,24 @@ class Survey:
         )
 
 
-def survey_of(cells: Cells) -> Survey:
+def surveyed(written: Texts, hints: Hints, alone: bool) -> tuple[Cells, Survey]:
+    """If a block is `alone` and holds only plain numbers, nobody will ask for their tally."""
+    if alone and _more_than(MOST_WORDS, written) and plain_numbers(written[:100]) is not None:
+        cells = Cells(written, hints, each_row=True)
+        if cells.filled is written:
+            survey = _survey(cells)
+            if not (survey.readings["."].padded or survey.readings["."].long or survey.two_ways):
+                return cells, survey
+    cells = Cells(written, hints)
+    return cells, _survey(cells)
+
+
+def _more_than(most: int, texts: Texts) -> bool:
+    """Whether the first rows already hold more than so many distinct texts."""
+    return len(texts) > 2 * most and len(pc.unique(texts[: 2 * most])) > most
+
+
+def _survey(cells: Cells) -> Survey:
     values, texts = cells.values, cells.filled
     counts = None if cells.positions is None else counts_at(cells.positions, len(values))
     written = Tally(values, counts) if counts is not None and len(values) <= MAX_STATES else None

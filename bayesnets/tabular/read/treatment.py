@@ -1,7 +1,6 @@
 """From its survey, what a column becomes: numbers, truth values, dates or labels."""
 
 import itertools
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -19,7 +18,7 @@ from bayesnets.tabular.binning import MOST_LABELS
 from bayesnets.tabular.read.body import TOTAL
 from bayesnets.tabular.read.markers import BLANKS, among_codes, unguarded
 from bayesnets.tabular.read.numbers import OTHER_MARK, dates_in, numbers_in, undressed
-from bayesnets.tabular.read.survey import PADDED, Cells, Hints, Reading, Survey
+from bayesnets.tabular.read.survey import Cells, Hints, Reading, Survey
 from bayesnets.tabular.read.texts import Tally, renamed, texts_of, tidied, without
 
 Places: TypeAlias = Callable[[Collection[str]], Iterator[tuple[str, str]]]
@@ -71,13 +70,17 @@ class Evidence:
         texts = unguarded(without(tidied(written.texts), self.hints.blanks), BLANKS)
         return Tally.of(texts, written.counts).as_dict()
 
+    def words_under(self, mark: str) -> float:
+        """How many cells are no numbers under this decimal mark."""
+        reading = self.survey.readings.get(mark)
+        return reading.words.counts.sum() if reading else self.survey.filled
+
     @property
     def shown_mark(self) -> str | None:
-        """The decimal mark that makes numbers of more cells than the other does."""
-        words = dict.fromkeys(".,", float(self.survey.filled))
-        words |= {mark: each.words.counts.sum() for mark, each in self.survey.readings.items()}
-        best = min(words, key=words.__getitem__)
-        return best if words[best] < min(words[OTHER_MARK[best]], self.survey.filled / 2) else None
+        """The decimal mark that makes numbers of most cells, and of more than the other does."""
+        best, other = sorted(".,", key=self.words_under)
+        limit = min(self.words_under(other), self.survey.filled / 2)
+        return best if self.words_under(best) < limit else None
 
     def where(self, texts: Collection[str], rows: float) -> str:
         found = list(itertools.islice(self.places(texts), int(min(rows, 3))))
@@ -85,27 +88,29 @@ class Evidence:
         return "; ".join(f"{text[:40]!r} at {place}" for place, text in found) + more
 
 
-def treatment_of(column: Evidence, decimal: str | None, usual: str | None, wary: bool) -> Treatment:
-    """`decimal` is the mark that the user gave, and `usual` the one that other columns show.
+@dataclass(frozen=True)
+class Habits:
+    """What the user and the rest of the file say about decimal marks."""
 
-    Where neither says what 1.234 is, it is a fraction unless the file gives cause to be `wary`.
-    """
+    given: str | None
+    usual: str | None  # the one mark that other columns show
+    separator: str | None
+    mixed: bool  # they show both
+
+
+def treatment_of(column: Evidence, habits: Habits) -> Treatment:
     survey, name = column.survey, column.hints.name
-    mark = decimal or column.shown_mark or usual or "."
+    mark = column.shown_mark or habits.given or habits.usual or "."
+    if habits.given and 2 * column.words_under(habits.given) < survey.filled:
+        mark = habits.given
     reading = survey.readings.get(mark)
     if reading and _is_numeric(column, reading, mark):
-        notes = _strays(column, reading)
-        if survey.two_ways and not decimal and not column.shown_mark:
-            notes += _two_ways(column, survey.two_ways, mark, settled=usual is not None, wary=wary)
-        if column.hints.unit:
-            notes.append(
-                f"Read {name!r} as numbers, without {column.hints.unit!r}; text= keeps it."
-            )
+        notes = _strays(column, reading) + _about_marks(column, mark, habits)
+        if unit := column.hints.unit:
+            notes.append(f"Read {name!r} as numbers, without {unit!r}; text= keeps it.")
         blanks = survey.filled < survey.rows or len(reading.words.texts) > 0
-        kind: Literal["whole", "numbers"] = (
-            "whole" if reading.whole and survey.filled else "numbers"
-        )
-        return Treatment(kind, mark, blanks, notes=tuple(notes))
+        whole = reading.whole and survey.filled > 0
+        return Treatment("whole" if whole else "numbers", mark, blanks, notes=tuple(notes))
     labels = column.labels
     if (
         labels
@@ -134,7 +139,8 @@ def _is_numeric(column: Evidence, reading: Reading, mark: str) -> bool:
     if few and len(labels := column.labels or {}) - len(words) <= MOST_LABELS:
         texts = texts_of(list(labels))  # these are labels either way, so "$5" may stay "$5"
         return not words and (hints.binned or undressed(texts, hints.unit).equals(texts))
-    if _are_rare(words, survey) or (len(words) <= 3 and not _any_digit(words)):
+    recurring = sum(words.values()) >= 2 * len(words) or not _any_digit(words)  # unlike tickets
+    if _are_rare(words, survey) or (len(words) <= MOST_LABELS and recurring):
         return True
     return numbers_in(reading.words.texts, OTHER_MARK[mark]).null_count <= STRAY_SHARE * len(words)
 
@@ -153,23 +159,28 @@ def _strays(column: Evidence, reading: Reading) -> list[str]:
     if not words:
         return []
     where = column.where(words, sum(words.values()))
-    if _are_rare(words, column.survey) and not _any_digit(words):
+    if sum(words.values()) <= max(3, column.survey.filled / 100) and not _any_digit(words):
         return [f"Took words among the numbers of {name!r} as blanks: {where}. text= keeps them."]
     raise InvalidInput(
-        f"{name!r} is a column of numbers, but holds {where}. Mend those cells, take them as blanks "
-        f"with blanks={list(words)[:3]!r}, or keep the whole column as labels with text={[name]!r}."
+        f"{name!r} is a column of numbers, but holds {where}. Mend those cells, take them as "
+        f"blanks with blanks={list(words)[:3]!r}, or keep them as labels with text={[name]!r}."
     )
 
 
-def _two_ways(column: Evidence, cell: str, mark: str, *, settled: bool, wary: bool) -> list[str]:
-    name = column.hints.name
-    if not settled and (wary or "," in cell):
+def _about_marks(column: Evidence, mark: str, habits: Habits) -> list[str]:
+    """1,234 needs a sign from the rest of the file. So does 1.234, where commas may be decimal."""
+    name, cell = column.hints.name, column.survey.two_ways
+    if habits.given:
+        return []
+    if column.shown_mark == habits.separator == ",":
+        return [f"Read the commas in {name!r} as decimal marks; text= keeps them as labels."]
+    if cell is None or column.shown_mark or (habits.usual == "." and "." in cell):
+        return []
+    if not habits.usual and ("," in cell or habits.mixed or habits.separator == ";"):
         raise InvalidInput(
             f"{name!r} holds {column.where([cell], 1)}, which may be a fraction or thousands. "
             "Say which mark is the decimal one, with decimal='.' or decimal=','."
         )
-    if settled and mark == "." and "." in cell:
-        return []
     meaning = "a fraction" if mark in cell else "thousands"
     return [f"Read {cell!r} in {name!r} as {meaning}; decimal={OTHER_MARK[mark]!r} overrides."]
 
@@ -179,17 +190,21 @@ def _as_labels(column: Evidence, reading: Reading | None) -> Treatment:
     name, notes = hints.name, []
     if len(survey.dates) > 1:
         notes.append(
-            f"Kept the dates in {name!r} as text, since the day or the month may be first. Write them as 2024-01-31."
+            f"Kept the dates in {name!r} as text, since the day or the month may be first. "
+            "Write them as 2024-01-31."
         )
     if labels is None or survey.written is None:
         return Treatment("labels", notes=tuple(notes))
-    coded = "NA" in hints.blanks - hints.declared and among_codes(labels)
-    if coded := coded and "NA" in tidied(survey.written.texts).to_pylist():
+    doubtful = "NA" in hints.blanks - hints.declared
+    coded = (
+        doubtful and tidied(survey.written.texts).index("NA").as_py() >= 0 and among_codes(labels)
+    )
+    if coded:
         notes.append(f"Kept 'NA' as a label among the codes of {name!r}; blanks=['NA'] overrides.")
     if hints.text:
         return Treatment("labels", na_is_label=coded, notes=tuple(notes))
     merged = {}
-    free = [x for x in labels if x not in hints.keep and not re.match(PADDED, x)]
+    free = [x for x in labels if x not in hints.keep and not (x[0] == "0" and x.isdigit())]
     for group in _groups(free, spelling):
         commonest = min(group, key=lambda label: (-labels[label], label))
         merged |= {label: commonest for label in group if label != commonest}
@@ -199,30 +214,22 @@ def _as_labels(column: Evidence, reading: Reading | None) -> Treatment:
         notes.append(
             f"Merged {', '.join(pairs)}{more} in {name!r}; keep= or text= keeps them apart."
         )
-    if 2 * len(labels) <= survey.filled:
-        notes += _doubts(column, [label for label in free if label not in merged], reading)
+    notes += _doubts(column, [label for label in free if label not in merged], reading)
     return Treatment("labels", na_is_label=coded, merged=merged, notes=tuple(notes))
 
 
 def _doubts(column: Evidence, labels: list[str], reading: Reading | None) -> list[str]:
     """Labels that are kept as they are, but that the user may not have meant."""
     name, notes, counts = column.hints.name, [], column.labels or {}
-    if alike := _groups(labels, _loosely):
-        notes.append(
-            f"Kept {listed(alike[0])} apart in {name!r}; if they are one label, mend the file."
-        )
-    odd = [
-        label
-        for label in labels
-        if TOTAL.fullmatch(label) and 10 * counts[label] < column.survey.filled
-    ]
+    if 2 * len(labels) <= column.survey.filled and (alike := _groups(labels, _loosely)):
+        notes.append(f"Kept {listed(alike[0])} apart in {name!r}; if they are one, mend the file.")
+    rare = max(1, column.survey.filled / 4)
+    odd = [label for label in labels if TOTAL.fullmatch(label) and counts[label] <= rare]
     if reading and column.survey.filled >= 20 and _are_rare(reading.words.as_dict(), column.survey):
         odd = [word for word in reading.words.as_dict() if word in labels]
     if odd:
         where = column.where(odd, sum(counts[label] for label in odd))
-        notes.append(
-            f"Kept what looks out of place in {name!r} as labels: {where}. blanks= overrides."
-        )
+        notes.append(f"Kept odd cells of {name!r} as labels: {where}. Check them.")
     return notes
 
 

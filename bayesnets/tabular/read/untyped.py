@@ -3,6 +3,7 @@
 A small table, or one that is wanted whole, keeps its cells from the first pass for the second.
 """
 
+import itertools
 import math
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
@@ -27,8 +28,8 @@ from bayesnets.tabular.read.source import (
     found_among,
     wanted_of,
 )
-from bayesnets.tabular.read.survey import Cells, Hints, Survey, survey_of
-from bayesnets.tabular.read.treatment import Evidence, Treatment, treatment_of
+from bayesnets.tabular.read.survey import Cells, Hints, Survey, surveyed
+from bayesnets.tabular.read.treatment import Evidence, Habits, Treatment, treatment_of
 
 
 def untyped_source(
@@ -46,7 +47,7 @@ def untyped_source(
         check_same_columns(bodies[0].layout.names, grids[0].name, layout.names, grid.name)
         expected = layout.names if layout.header else expected
     notes = [note for each in bodies for note in (*each.grid.notes, *each.layout.notes)]
-    hints = _hints(bodies[0], options, variables)
+    hints = _hints(bodies, options, variables)
     surveys, kept = _first_pass(bodies, hints, whole, notes)
     treatments = _treatments(bodies, hints, surveys, options.decimal)
     notes += [note for treatment in treatments.values() for note in treatment.notes]
@@ -67,10 +68,13 @@ def untyped_source(
     return Source(list(hints), bodies[0].layout.names, rows, tuple(notes), with_blanks, blocks)
 
 
-def _hints(first: Body, options: Options, variables: Sequence[Variable]) -> dict[Label, Hints]:
-    names, owner = first.layout.names, first.grid.name
+def _hints(
+    bodies: Sequence[Body], options: Options, variables: Sequence[Variable]
+) -> dict[Label, Hints]:
+    names, owner = bodies[0].layout.names, bodies[0].grid.name
     text = set(names if options.text is True else found_among(names, options.text or (), owner))
-    positions = {name: at for at, name in enumerate(names)}
+    rows = (dict(zip(x.layout.names, row, strict=True)) for x in bodies for row in x.layout.sample)
+    sample = list(itertools.islice(rows, 100))
     hints = {}
     for name, variable in wanted_of(names, options.columns, variables, owner).items():
         binned = variable is not None and variable.edges is not None
@@ -79,8 +83,7 @@ def _hints(first: Body, options: Options, variables: Sequence[Variable]) -> dict
         )
         keep, declared = frozenset([*options.keep, *states]), frozenset(options.blanks)
         blanks = BLANKS - keep | declared | {""}
-        start = [row[positions[name]] for row in first.layout.sample[:50]]
-        unit = unit_of([cell for cell in start if cell not in blanks])
+        unit = unit_of([row[name] for row in sample if row[name] not in blanks])
         # Beside a model's own labels, whether "NA" is one of them is no longer in doubt.
         declared |= blanks & {"NA"} if states else set()
         as_text = name in text or any(state != BLANK_STATE for state in states)
@@ -106,8 +109,7 @@ def _first_pass(
     """Each column's survey, and every block with its cells if all of them may be kept."""
 
     def look(columns: Columns, name: Label) -> tuple[Cells, Survey]:
-        cells = Cells(columns[name], hints[name])
-        survey = survey_of(cells)
+        cells, survey = surveyed(columns[name], hints[name], whole and len(bodies) == 1)
         return cells, surveys[name] + survey if name in surveys else survey
 
     surveys: dict[Label, Survey] = {}
@@ -138,9 +140,9 @@ def _treatments(
 
     columns = {name: Evidence(surveys[name], hints[name], partial(places, name)) for name in hints}
     marks = {column.shown_mark for column in columns.values()} - {None}
-    wary = bodies[0].grid.separator == ";" or len(marks) > 1
-    usual = marks.pop() if len(marks) == 1 else None
-    return {name: treatment_of(column, decimal, usual, wary) for name, column in columns.items()}
+    usual = next(iter(marks)) if len(marks) == 1 else None
+    habits = Habits(decimal, usual, bodies[0].grid.separator, mixed=len(marks) > 1)
+    return {name: treatment_of(column, habits) for name, column in columns.items()}
 
 
 def _sums(
@@ -159,5 +161,6 @@ def _sums(
     ):
         return []
     return [
-        f"The last row of {owner} holds the sums of the rows above. If it is no observation, pass footer=1."
+        f"The last row of {owner} holds the sums of the rows above. "
+        "If it is no observation, pass footer=1."
     ]
