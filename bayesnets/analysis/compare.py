@@ -17,14 +17,11 @@ def compare(
     event: Mapping[Any, Any],
     rows: Any,
     columns: Any = (),
-    *,
-    given: Mapping[Any, Any] | None = None,
-    support_from: Any = None,
-    weights: Any = None,
-    engine: str = "exact",
-    level: float = 0.95,
+    **options: Any,
 ) -> Comparison:
     """Each named network's `table` for the same arguments, and the cells where they disagree.
+
+    The options are those of `table`, such as `given=`, `support_from=` and `level=`.
 
     >>> people = bn.datasets.titanic()
     >>> models = {
@@ -46,8 +43,6 @@ def compare(
             "For one network, use its table method."
         )
     rows, columns = (names if names is None else as_list(names) for names in (rows, columns))
-    options: dict[str, Any] = {"given": given, "engine": engine, "level": level}
-    options |= {"support_from": support_from, "weights": weights}
     tables = {}
     for name, network in models.items():
         try:

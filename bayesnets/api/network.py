@@ -277,7 +277,7 @@ class Network:
 
         A label that the network does not know counts as a blank, unless `unknown="error"`.
         """
-        frame, at = as_frame(frame), rows.target_of(self.model, target)
+        frame, at = as_frame(frame, self.model.variables), rows.target_of(self.model, target)
         answers = rows.posteriors(self.model, self._asker.exact(max_memory), frame, at, unknown)
         return pd.DataFrame(answers, frame.index, self._asker.index(at), copy=False)
 
@@ -295,7 +295,7 @@ class Network:
         >>> net.predict(pd.DataFrame({"Gender": ["female", "male", None]})).tolist()
         ['survival', 'death', 'death']
         """
-        frame, at = as_frame(frame), rows.target_of(self.model, target)
+        frame, at = as_frame(frame, self.model.variables), rows.target_of(self.model, target)
         engine = self._asker.exact(max_memory)
         answers = rows.posteriors(self.model, engine, frame, at, unknown)
         labels = rows.decisions(self._asker, engine, answers, at)
@@ -305,7 +305,7 @@ class Network:
         self, frame: Data, *, unknown: Unknown = "blank", max_memory: float = MAX_MEMORY
     ) -> pd.Series:
         """The natural log of each row's probability, with its blanks summed out."""
-        frame = as_frame(frame)
+        frame = as_frame(frame, self.model.variables)
         found = rows.coded(self.model, frame, unknown)
         logs = self._asker.exact(max_memory).log_likelihood(Evidence(found.present, found.codes))
         return pd.Series(logs, frame.index, name="log_likelihood", copy=False)

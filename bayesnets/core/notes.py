@@ -6,6 +6,11 @@ that fits a hundred folds need not speak a hundred times.
 
 import inspect
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_HELD: ContextVar[list[str] | None] = ContextVar("held notes", default=None)
 
 
 class Note(UserWarning):
@@ -14,11 +19,24 @@ class Note(UserWarning):
 
 def say(*notes: str) -> None:
     """Issue each note as a warning that points at the user's own line."""
+    if (kept := _HELD.get()) is not None:
+        kept += notes
+        return
     for note in notes:
         frame, level = inspect.currentframe(), 1
         while frame and frame.f_globals.get("__name__", "").startswith("bayesnets."):
             frame, level = frame.f_back, level + 1
         warnings.warn(note, Note, stacklevel=level)
+
+
+@contextmanager
+def held() -> Iterator[list[str]]:
+    """Collect what this thread would say, in place of saying it."""
+    token = _HELD.set(kept := [])
+    try:
+        yield kept
+    finally:
+        _HELD.reset(token)
 
 
 def counted(number: float, noun: str) -> str:

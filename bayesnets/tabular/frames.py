@@ -1,6 +1,7 @@
 """What callers pass as data: a frame or a path, the names of its columns, and weights."""
 
 import os
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,15 +11,20 @@ from bayesnets.core.arrays import Floats
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.files import PathLike
 from bayesnets.core.labels import Label, Matcher
+from bayesnets.core.notes import say
+from bayesnets.core.variable import Variable
 
 Data: TypeAlias = pd.DataFrame | PathLike
 
 
-def as_frame(data: Data) -> pd.DataFrame:
+def as_frame(data: Data, variables: Sequence[Variable] = (), **options: Any) -> pd.DataFrame:
+    """A path is read under the options of `read_table`, and as a model's `variables` need."""
     if isinstance(data, str | os.PathLike):
-        from bayesnets.tabular.read import read_table
+        from bayesnets.tabular.read import open_table
 
-        return read_table(data)
+        with open_table(data, variables=variables, whole=True, **options) as source:
+            say(*source.notes)
+            return source.whole()
     if not isinstance(data, pd.DataFrame):
         raise InvalidInput(
             f"The data must be a pandas DataFrame or a path, not a {type(data).__name__}."

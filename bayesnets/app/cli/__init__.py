@@ -1,0 +1,75 @@
+"""The command `bayesnets`: results on standard output, notes and mistakes on standard error."""
+
+import os
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from cyclopts import App, Parameter
+
+from bayesnets.core.errors import BayesNetsError
+from bayesnets.core.labels import printable
+from bayesnets.core.notes import Note
+
+# Each command's module, imported only if that command runs.
+COMMANDS = {
+    "compare": "asking",
+    "table": "asking",
+    "query": "asking",
+    "fit": "fitting",
+    "predict": "fitting",
+    "split": "judging",
+    "evaluate": "judging",
+    "learn": "graphs",
+    "audit": "auditing",
+    "draw": "graphs",
+    "convert": "graphs",
+    "report": "pages",
+    "explore": "pages",
+}
+_KEYWORD = re.compile(
+    r"(?<![\w'\"=-])(names|encoding|sheet|separator|decimal|skip|header|footer|blanks|keep|text"
+    r"|weights|bins|features|target|test|folds|holdout|repeats|level|engine|samples|seed|given"
+    r"|unknown|prior|max_memory|max_parents|time_limit)=(\w|['\"]|)"
+)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    app = App(
+        name="bayesnets",
+        help="Bayesian networks from tables. DATA is a file, or a data set such as titanic.",
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    for order, (name, module) in enumerate(COMMANDS.items()):
+        app.command(f"{__name__}.{module}:{name}", name=name, sort_key=order)
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", Note)
+        warnings.showwarning = _show
+        try:
+            app(arguments)
+            sys.stdout.flush()
+        except BayesNetsError as error:
+            sys.exit(f"error: {_with_flags(error)}")
+        except BrokenPipeError:  # the reader, such as `head`, has had enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(141)
+
+
+def _show(message: Any, *_: Any, **__: Any) -> None:
+    print(f"note: {_with_flags(message)}", file=sys.stderr)
+
+
+def _with_flags(message: Any) -> str:
+    """A message written for Python, with each keyword that it names spelled as a flag.
+
+    >>> _with_flags("Pass weights='Freq', or raise max_memory=.")
+    "Pass --weights 'Freq', or raise --max-memory."
+    """
+
+    def flag(found: re.Match[str]) -> str:
+        return f"--{found[1].replace('_', '-')} {found[2]}".rstrip()
+
+    return printable(_KEYWORD.sub(flag, str(message)))
