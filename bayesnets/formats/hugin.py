@@ -46,6 +46,7 @@ STATES = r"[A-Za-z0-9_.<>=+$&'*:?@#!~^-]+"
 _WORD = re.compile(r"[\w.-]+")
 _TOO_DEEP = re.compile(rf"\((?:\s*\(){{{MAX_DEPTH}}}")
 _AWKWARD = re.compile(r"[^\w .,<>+$&'*:?@#!-]|(?<=node) ")
+_EXTRAS = ("model_data", "experience", "fading")
 _FOREIGN = ("continuous", "decision", "utility", "function", "instance", "temporal")
 
 
@@ -145,19 +146,16 @@ def _definition(line: int, header: str, attributes: Attributes) -> Definition:
 
 def _cells(attributes: Attributes, family: Sequence[Node]) -> Cells:
     name = family[-1].name
-    extras = [
-        key
-        for key in ("model_data", "experience", "fading")
-        if key in attributes and re.search(r'[^\s(),"]', attributes[key][1])
-    ]
+    extras = [key for key in _EXTRAS if re.search(r'[^\s(),"]', attributes.get(key, (0, ""))[1])]
     if "data" not in attributes:
         if "model_data" in extras:
             raise InvalidInput(
                 f"Cannot represent the expression that defines {name!r}. "
                 "Have Hugin generate the table, and save the network with it."
             )
-        if others := attributes.keys() - {"model_nodes", "model_data", "experience", "fading"}:
-            raise InvalidInput(f"The potential of {name!r} has {min(others)!r}, but no 'data'.")
+        for key, (line, text) in attributes.items():
+            if key not in ("model_nodes", *_EXTRAS) or "=" in text:  # a lost semicolon, say
+                raise problem(line, f"Expected 'data' in the potential of {name!r}, not {key!r}.")
         shape = shape_of(family)
         return Cells(np.full(shape, 1 / shape[-1]), "has no data, which in Hugin means uniform")
     line, text = attributes["data"]

@@ -1,5 +1,6 @@
 """The "auto" classifier's model as JSON values, checked on the way in like any other."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -7,9 +8,10 @@ import numpy as np
 
 from bayesnets.core.limits import check_cells
 from bayesnets.core.variable import Variable
-from bayesnets.formats.json_model import _flat, _floats, _positions, _require
+from bayesnets.formats.json_values import flat, floats, positions, require
 from bayesnets.inference.ensemble import Clique, Ensemble, View
 
+MOST_BLURRED = 128
 LARGEST = 1e100  # far above any count or weight, and far below overflow
 
 
@@ -18,12 +20,12 @@ def ensemble_to_json(model: Ensemble) -> dict[str, Any]:
     return {
         "prior": model.prior.tolist(),
         "offset": model.offset.tolist(),
-        "views": [{"variable": view.variable, "groups": view.groups} for view in model.views],
+        "views": [dataclasses.asdict(view) for view in model.views],
         "cliques": [
             {
                 "views": [position[view] for view in clique.views],
                 "weights": clique.weights,
-                "counts": _flat(clique.counts),
+                "counts": flat(clique.counts),
             }
             for clique in model.cliques
         ],
@@ -32,9 +34,9 @@ def ensemble_to_json(model: Ensemble) -> dict[str, Any]:
 
 def ensemble_from_json(body: Mapping[str, Any], variables: Sequence[Variable]) -> Ensemble:
     classes = variables[0].size
-    prior, offset = (_floats(body[name], [classes], f"the {name}") for name in ("prior", "offset"))
-    _require(prior.min() > 0 and abs(prior.sum() - 1) < 1e-9, "the prior must sum to one")
-    _require((abs(offset) < LARGEST).all(), "the offset must be finite")
+    prior, offset = (floats(body[name], [classes], f"the {name}") for name in ("prior", "offset"))
+    require(prior.min() > 0 and abs(prior.sum() - 1) < 1e-9, "the prior must sum to one")
+    require((abs(offset) < LARGEST).all(), "the offset must be finite")
     views = [_view(item, variables) for item in body["views"]]
     cliques = tuple(_clique(item, views, classes) for item in body["cliques"])
     # Summing out unknown values adds a place to each axis.
@@ -44,19 +46,21 @@ def ensemble_from_json(body: Mapping[str, Any], variables: Sequence[Variable]) -
 
 
 def _view(item: Mapping[str, Any], variables: Sequence[Variable]) -> View:
-    (at,) = _positions([item["variable"]], len(variables), "a view's variable")
-    groups = _positions(item["groups"], variables[at].size, "a group")
-    _require(at > 0 and len(groups) == variables[at].size, "a view groups each state of a feature")
-    return View(at, tuple(groups))
+    (at,) = positions([item["variable"]], len(variables), "a view's variable")
+    groups = positions(item["groups"], variables[at].size, "a group")
+    require(at > 0 and len(groups) == variables[at].size, "a view groups each state of a feature")
+    (blurred,) = positions([item["blurred"]], max(groups) + 2, "the number of blurred groups")
+    require(not blurred or max(groups) < MOST_BLURRED, "a blurred view has too many groups")
+    return View(at, tuple(groups), blurred)
 
 
 def _clique(item: Mapping[str, Any], views: Sequence[View], classes: int) -> Clique:
-    members = tuple(views[at] for at in _positions(item["views"], len(views), "a clique's view"))
-    _require(len({view.variable for view in members}) == len(members), "a clique repeats a feature")
-    weights = _floats(item["weights"], [len(members)], "a clique's weights")
-    counts = _floats(item["counts"], [*(view.size for view in members), classes], "its counts")
+    members = tuple(views[at] for at in positions(item["views"], len(views), "a clique's view"))
+    require(len({view.variable for view in members}) == len(members), "a clique repeats a feature")
+    weights = floats(item["weights"], [len(members)], "a clique's weights")
+    counts = floats(item["counts"], [*(view.size for view in members), classes], "its counts")
     numbers = np.concatenate([weights, counts.ravel()])
-    _require(
+    require(
         ((numbers >= 0) & (numbers < LARGEST)).all() and min(weights.sum(), counts.sum()) > 0,
         "a clique needs counts and weights that are finite, not negative and not all zero",
     )

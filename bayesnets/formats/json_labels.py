@@ -78,7 +78,7 @@ def label_to_json(label: Label) -> Any:
     kind = type(value)
     if value is None or kind in (str, int, bool) or (kind is float and math.isfinite(value)):
         return value
-    if kind not in _TYPES:
+    if kind not in _TYPES or value != value:
         raise InvalidInput(
             f"Cannot save the label {label!r}, which is a {kind.__name__}. Labels may be text, "
             "numbers, booleans, dates, times, intervals or tuples: convert it before fitting."
@@ -95,4 +95,7 @@ def label_from_json(value: Any) -> Label:
     ((tag, parts),) = value.items()
     if tag not in _MAKERS:
         raise InvalidInput(f"{tag!r} is not a type of label. Upgrade bayesnets, or mend the file.")
-    return _MAKERS[tag](*[parts] if isinstance(parts, str) else map(label_from_json, parts))
+    label = _MAKERS[tag](*[parts] if isinstance(parts, str) else map(label_from_json, parts))
+    if label != label:
+        raise InvalidInput(f"{label!r} is a blank, not a label. Mend the file.")
+    return label

@@ -26,6 +26,7 @@ from bayesnets.core.priors import BDeu, Dirichlet, Laplace, NoPrior, Prior
 from bayesnets.core.variable import Variable
 from bayesnets.core.written import as_array, as_probabilities
 from bayesnets.formats.json_labels import label_from_json, label_to_json
+from bayesnets.formats.json_values import damage, flat, floats, positions, require
 from bayesnets.formats.storage import (
     MAX_ITEMS,
     check_limit,
@@ -75,13 +76,13 @@ def read_document(path: PathLike) -> tuple[str, dict[str, Any]]:
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise InvalidInput("This JSON was not saved by bayesnets. Give a model's file.")
         version, kind, body = document["version"], document.get("kind"), document.get("body")
-        _require(type(version) is int and version >= 1, "the version must be a whole number")
+        require(type(version) is int and version >= 1, "the version must be a whole number")
         if version > VERSION:
             raise InvalidInput(
                 f"The file has version {version}, and this release reads up to version {VERSION}. "
                 "Upgrade bayesnets."
             )
-        _require(isinstance(kind, str) and isinstance(body, dict), "it needs a kind and a body")
+        require(isinstance(kind, str) and isinstance(body, dict), "it needs a kind and a body")
         return document["kind"], document["body"]
 
 
@@ -96,7 +97,7 @@ def interpreting(path: PathLike) -> Iterator[None]:
         except RecursionError:
             raise TooLarge("It nests deeper than Python's limit, as no model does.") from None
         except KeyError as error:
-            raise _damage(f"{error} is missing") from None
+            raise damage(f"{error} is missing") from None
         except (
             ArithmeticError,
             AttributeError,
@@ -105,7 +106,7 @@ def interpreting(path: PathLike) -> Iterator[None]:
             TypeError,
             ValueError,
         ) as error:
-            raise _damage(str(error)[:200].rstrip(".")) from None
+            raise damage(str(error)[:200].rstrip(".")) from None
 
 
 def variables_to_json(variables: Sequence[Variable]) -> list[dict[str, Any]]:
@@ -117,7 +118,7 @@ def variables_to_json(variables: Sequence[Variable]) -> list[dict[str, Any]]:
 
 
 def variables_from_json(items: Any) -> tuple[Variable, ...]:
-    _require(isinstance(items, list) and len(items) > 0, "it needs a list of variables")
+    require(isinstance(items, list) and len(items) > 0, "it needs a list of variables")
     return tuple(map(_variable, items))
 
 
@@ -128,10 +129,10 @@ def model_to_json(model: AnyModel) -> dict[str, Any]:
         "prior": _prior_to_json(model),
     }
     if isinstance(model, JointModel):
-        return body | {"codes": model.rows.tolist(), "counts": _flat(model.counts)}
+        return body | {"codes": model.rows.tolist(), "counts": flat(model.counts)}
     families = [
-        {"parents": list(map(int, family.parents)), "table": _flat(family.table)}
-        | ({} if family.counts is None else {"counts": _flat(family.counts)})
+        {"parents": list(map(int, family.parents)), "table": flat(family.table)}
+        | ({} if family.counts is None else {"counts": flat(family.counts)})
         for family in model.families
     ]
     return body | {"by_em": model.by_em, "families": families}
@@ -140,14 +141,14 @@ def model_to_json(model: AnyModel) -> dict[str, Any]:
 def model_from_json(body: Mapping[str, Any]) -> AnyModel:
     variables, target = variables_from_json(body["variables"]), body.get("target")
     if target is not None:
-        _positions([target], len(variables), "the target")
+        positions([target], len(variables), "the target")
     if "codes" in body:
         return _joint(body, variables, target)
     items, by_em = body["families"], body.get("by_em", False)
-    _require(len(items) == len(variables), "each variable needs one family")
-    _require(isinstance(by_em, bool), "by_em must be true or false")
-    parents = tuple(tuple(_positions(item["parents"], len(items), "a parent")) for item in items)
-    _require(all(len(set(above)) == len(above) for above in parents), "a parent is listed twice")
+    require(len(items) == len(variables), "each variable needs one family")
+    require(isinstance(by_em, bool), "by_em must be true or false")
+    parents = tuple(tuple(positions(item["parents"], len(items), "a parent")) for item in items)
+    require(all(len(set(above)) == len(above) for above in parents), "a parent is listed twice")
     check_table_sizes(variables, parents)
     axes = [[variables[at] for at in (*above, child)] for child, above in enumerate(parents)]
     families = tuple(map(_family, items, parents, axes))
@@ -182,65 +183,27 @@ def _check_size(data: bytes) -> None:
 
 
 def _refuse_constant(name: str) -> None:
-    raise _damage(f"{name} is not JSON")
-
-
-def _damage(what: str) -> InvalidInput:
-    return InvalidInput(f"The model is damaged: {what}. Save it again, or get a whole copy.")
-
-
-def _require(holds: object, what: str) -> None:
-    if not holds:
-        raise _damage(what)
-
-
-def _flat(array: Floats) -> list[Any]:
-    values = array.ravel()
-    if (values == np.floor(values)).all() and values.max(initial=0) < 2**53:
-        return values.astype(np.int64).tolist()
-    undefined = np.isnan(values)
-    return (np.where(undefined, np.array(None), values) if undefined.any() else values).tolist()
-
-
-def _floats(values: Any, shape: Sequence[int], what: str) -> Floats:
-    """Undo `_flat`."""
-    _require(
-        isinstance(values, list)
-        and len(values) == math.prod(shape)
-        and set(map(type, values)) <= {float, int, type(None)},
-        f"{what} must be a list of {math.prod(shape):,} numbers",
-    )
-    return np.array(values, dtype=np.float64).reshape(shape)
-
-
-def _positions(values: Any, count: int, what: str) -> list[int]:
-    _require(
-        isinstance(values, list)
-        and set(map(type, values)) <= {int}
-        and 0 <= min(values, default=0) <= max(values, default=0) < count,
-        f"{what} must be a whole number from 0 to {count - 1}",
-    )
-    return values
+    raise damage(f"{name} is not JSON")
 
 
 def _variable(item: Mapping[str, Any]) -> Variable:
     name, states, edges = label_from_json(item["name"]), item["states"], item.get("edges")
-    _require(isinstance(states, list), f"the states of {name!r} must be a list")
+    require(isinstance(states, list), f"the states of {name!r} must be a list")
     if edges is not None:
-        edges = Variable.binned(name, _floats(edges, [len(edges)], "edges").tolist()).edges
+        edges = Variable.binned(name, floats(edges, [len(edges)], "edges").tolist()).edges
     variable = Variable(name, tuple(map(label_from_json, states)), edges)
     bins = variable.size - variable.has_blank_state
-    _require(edges is None or bins == len(edges) + 1, f"{name!r} needs a state for each bin")
+    require(edges is None or bins == len(edges) + 1, f"{name!r} needs a state for each bin")
     return variable
 
 
 def _cells(values: Any, axes: Sequence[Variable], what: str) -> Floats:
-    return _floats(values, [each.size for each in axes], f"the {what} of {axes[-1].name!r}")
+    return floats(values, [each.size for each in axes], f"the {what} of {axes[-1].name!r}")
 
 
 def _counts(values: Any, axes: Sequence[Variable], what: str) -> Floats:
     counts = as_array(_cells(values, axes, what), axes[-1], axes[:-1])
-    _require(np.isfinite(counts.sum()), f"the {what} of {axes[-1].name!r} have no finite sum")
+    require(np.isfinite(counts.sum()), f"the {what} of {axes[-1].name!r} have no finite sum")
     return counts
 
 
@@ -255,17 +218,17 @@ def _family(item: Mapping[str, Any], parents: tuple[int, ...], axes: Sequence[Va
 
 
 def _joint(body: Mapping[str, Any], variables: tuple[Variable, ...], target: Any) -> JointModel:
-    counts = _floats(body["counts"], [len(body["counts"])], "the counts")
-    _require(counts.size and counts.min() > 0 and counts.sum() < math.inf, "counts must be above 0")
+    counts = floats(body["counts"], [len(body["counts"])], "the counts")
+    require(counts.size and counts.min() > 0 and counts.sum() < math.inf, "counts must be above 0")
     lines = body["codes"]
-    _require(
+    require(
         len(lines) == len(variables) and set(map(len, lines)) == {len(counts)},
         "each variable needs a code for each count",
     )
     pairs = zip(lines, variables, strict=True)
-    rows = np.array([_positions(x, v.size, f"a code of {v.name!r}") for x, v in pairs], np.int16)
-    _require(_rising(rows), "the rows must be distinct and in order")
-    _require(body["prior"]["type"] != "Dirichlet", "a full joint takes no Dirichlet prior")
+    rows = np.array([positions(x, v.size, f"a code of {v.name!r}") for x, v in pairs], np.int16)
+    require(_rising(rows), "the rows must be distinct and in order")
+    require(body["prior"]["type"] != "Dirichlet", "a full joint takes no Dirichlet prior")
     model = JointModel(variables, rows, counts, _prior(body["prior"], ()), target)
     _ = model.names, model.mass  # they refuse a repeated name, and a prior that does not suit
     return model
@@ -298,7 +261,7 @@ def _pseudo_counts(model: Model, prior: Dirichlet, at: int) -> Any:
     if child.name not in prior.tables or family.counts is None:
         return None
     parents = [model.variables[parent] for parent in family.parents]
-    return _flat(np.asarray(prior.pseudo_counts(family.counts, child, parents)))
+    return flat(np.asarray(prior.pseudo_counts(family.counts, child, parents)))
 
 
 def _prior(item: Mapping[str, Any], axes: Sequence[Sequence[Variable]]) -> Prior:

@@ -3,7 +3,7 @@
 import itertools
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
@@ -127,25 +127,43 @@ class PgmpyEngine:
 
     model: Model
 
-    def posterior(self, query: tuple[int, ...], evidence: Evidence) -> Floats:
-        """Rows by the cells of the query, in C order. An impossible row is NaN."""
+    def posterior(self, query: Sequence[int], evidence: Evidence) -> Floats:
+        """Rows by the cells of the query, in C order; NaN if the row is impossible or undefined.
+
+        As in the exact engine, an answer stands if it is the same whatever undefined rows hold.
+        """
+        tables = [family.table for family in self.model.families]
+        if not any(np.isnan(table).any() for table in tables):
+            return self._posterior(query, evidence, tables)
+        random = np.random.default_rng(0)
+        one, other = (
+            self._posterior(query, evidence, [_filled(table, random) for table in tables])
+            for _ in range(2)
+        )
+        return np.where(np.isclose(one, other, 1e-10, 1e-13).all(axis=1)[:, None], one, np.nan)
+
+    def _posterior(self, query: Sequence[int], evidence: Evidence, tables: list[Floats]) -> Floats:
         shape = tuple(self.model.sizes[at] for at in query)
         check_cells([(evidence.rows, *shape)], "The answer", "Ask about fewer variables or rows.")
         answers = np.empty((evidence.rows, math.prod(shape)))
         for row, codes in enumerate(evidence.codes.T.tolist()):
             seen = {at: c for at, c in zip(evidence.columns, codes, strict=True) if c != BLANK}
             with np.errstate(all="ignore"):
-                answers[row] = _answer(query, self._factors(query, seen, evidence.soft))
+                answers[row] = _answer(query, self._factors(query, seen, evidence.soft, tables))
         return answers
 
     def _factors(
-        self, query: tuple[int, ...], seen: Mapping[int, int], soft: Mapping[int, Floats]
+        self,
+        query: Sequence[int],
+        seen: Mapping[int, int],
+        soft: Mapping[int, Floats],
+        tables: list[Floats],
     ) -> dict[tuple[int, ...], Floats]:
         """Logarithms, by scope. Those of equal scope are added up, so a star cannot underflow."""
         needed, families = {*query, *seen, *soft}, self.model.families
         for at in reversed(self.model.order):
             needed.update(families[at].parents if at in needed else ())
-        pieces = [((*families[at].parents, at), families[at].table) for at in sorted(needed)]
+        pieces = [((*families[at].parents, at), tables[at]) for at in sorted(needed)]
         pieces += [((at,), likelihood) for at, likelihood in soft.items()]
         pieces += [
             ((at,), np.arange(self.model.sizes[at]) == seen[at]) for at in query if at in seen
@@ -155,11 +173,16 @@ class PgmpyEngine:
         for scope, table in pieces:
             rest = tuple(at for at in scope if at not in fixed)
             values = table[tuple(fixed.get(at, slice(None)) for at in scope)]
-            factors[rest] = factors.get(rest, 0.0) + np.log(np.nan_to_num(values, nan=0.0) * 1.0)
+            factors[rest] = factors.get(rest, 0.0) + np.log(values, dtype=np.float64)
         return factors
 
 
-def _answer(query: tuple[int, ...], logs: Mapping[tuple[int, ...], Floats]) -> Floats | float:
+def _filled(table: Floats, random: np.random.Generator) -> Floats:
+    rows = random.dirichlet(np.ones(table.shape[-1]), table.shape[:-1])
+    return np.where(np.isnan(table), rows, table)
+
+
+def _answer(query: Sequence[int], logs: Mapping[tuple[int, ...], Floats]) -> Floats | float:
     if any(values.max() == -np.inf for values in logs.values()):
         return np.nan
     cells = _eliminate(query, {scope: np.exp(x - x.max()) for scope, x in logs.items() if scope})
@@ -174,7 +197,7 @@ def _answer(query: tuple[int, ...], logs: Mapping[tuple[int, ...], Floats]) -> F
     )
 
 
-def _eliminate(query: tuple[int, ...], factors: Mapping[tuple[int, ...], Floats]) -> Floats:
+def _eliminate(query: Sequence[int], factors: Mapping[tuple[int, ...], Floats]) -> Floats:
     if not factors:
         return np.ones(1)
     pgmpy = _pgmpy()

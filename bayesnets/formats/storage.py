@@ -46,7 +46,10 @@ def reading(path: PathLike) -> Iterator[None]:
         yield
     except BayesNetsError as error:
         joint = ", " if str(error).startswith("line ") else ": "
-        raise type(error)(f"{path}{joint}{error}") from None
+        message = str(error)
+        if len(message) > 1000:  # it quotes the file, where a word can have any length
+            message = f"{message[:500]} ... {message[-300:]}"
+        raise type(error)(f"{path}{joint}{message}") from None
     except MemoryError:
         raise TooLarge(f"{path}: There is not enough free memory to read this file.") from None
 
