@@ -15,7 +15,8 @@ _KEY_SIZE, _KEY_LINE = 9, 16
 class Canvas:
     def __init__(self, width: float, height: float) -> None:
         self.width, self.height = width, height
-        self.figure = StyledFigure((width / 72, height / 72), layout="none", facecolor="white")
+        self.figure = StyledFigure((width / 72, height / 72), facecolor="white")
+        self.figure.set_layout_engine("none")
         self._scale = Affine2D().scale(1 / width, -1 / height).translate(0, 1)
         self._points = self._scale + self.figure.transFigure
 

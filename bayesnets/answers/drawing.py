@@ -119,7 +119,7 @@ def _key(example: Node | Edge) -> Any:
 
     if isinstance(example, Node):
         return Patch(**box_look(example))
-    dashes = DASHES if example.dashed else "solid"
+    dashes: Any = DASHES if example.dashed else "solid"
     return Line2D([], [], color=example.color, linewidth=example.width, linestyle=dashes)
 
 

@@ -49,6 +49,10 @@ class StyledFigure(Figure):
         with _quiet_fonts():
             super().draw(renderer)
 
+    def get_tightbbox(self, *args: Any, **kwargs: Any) -> Any:
+        with _quiet_fonts():
+            return super().get_tightbbox(*args, **kwargs)
+
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         with matplotlib.rc_context(_WHILE_SAVING):
             super().savefig(*args, **kwargs)

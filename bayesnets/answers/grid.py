@@ -12,9 +12,10 @@ import pandas as pd
 
 from bayesnets.core.labels import Label, identity, printable
 
-_NUMERIC = re.compile(r"[-+<>(]?\.?(\d+(?![a-z\d])|\de|inf$)")
-MOST_ROWS, MOST_COLUMNS = 60, 20  # past these, a print shows only a corner unless asked for all
+# Past these limits a print shows only a corner of the grid, unless it is asked for the whole.
+MOST_ROWS, MOST_COLUMNS = 60, 20
 _CORNER = 12, 8
+_NUMERIC = re.compile(r"[-+<>(]?\.?(\d+(?![a-z\d])|\de|inf$)")
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Grid:
     """A frame to print. A MultiIndex gives grouped headers; an unnamed RangeIndex is left out.
 
     The frame holds text, numbers or Cells. Where `cell(row, column)` is given it takes their
-    place, and is asked only for the positions that are shown; to_text() has all. By default columns of text are
+    place, and is asked only for the positions that are shown. By default columns of text are
     set to the left and the rest to the right.
     """
 

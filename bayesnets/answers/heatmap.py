@@ -23,6 +23,7 @@ from bayesnets.core.labels import Label
 
 _DETAILED, _NUMBERED = 100, 600  # the most cells that show their details, and their probability
 _FONT, _LINE, _BAR = 9.5, 20, 56  # a header's size and its line's height; the colour bar's room
+_NO_DATA = "#e4ded3"  # warm, so that it cannot pass for a shade of the scale
 _OUTLINE: Any = {"facecolor": "none", "edgecolor": style.ORANGE, "linewidth": 2.6}
 _DIAMOND: Any = {"marker": "D", "ms": 5.5, "mfc": style.RED, "mec": "white", "mew": 0.8, "ls": ""}
 
@@ -70,7 +71,7 @@ def heat_maps(
     if first.probability.size > _NUMBERED and any(
         t.fallback.any(axis=None) for t in tables.values()
     ):
-        keys["no data"] = Patch(color=style.RULE)
+        keys["no data"] = Patch(color=_NO_DATA)
 
     top = MARGIN + 18 * len(title) + 8
     foot = top + body[1] + legend_height(keys, width) + 8
@@ -121,7 +122,7 @@ def _planned(table: Table) -> _Plan:
         needs += heads if frame.shape[1] <= 8 else []
         cell = (max([42, *needs]) + (20 if cells else 8), 52.0 if cells else 22.0)
     else:
-        cell = (min(30, 900 / frame.shape[1]), min(16, 900 / frame.shape[0]))
+        cell = (min(30, 1200 / frame.shape[1]), min(16, 900 / frame.shape[0]))
     margins = [
         max(map(_length, {name, *rows.labels(level)})) + 12 for level, name in enumerate(rows.names)
     ]
@@ -145,8 +146,8 @@ def _legible(spans: list[Span], step: float) -> list[Span]:
 def _paint(axes: Any, table: Table, plan: _Plan) -> Any:
     values = np.ma.masked_where(table.fallback.to_numpy(), table.probability.to_numpy(float))
     numbered = values.size <= _NUMBERED
-    colours = LinearSegmentedColormap.from_list("heat", style.HEAT)
-    colours = colours.with_extremes(bad=style.FAINT if numbered else style.RULE)
+    scale = LinearSegmentedColormap.from_list("heat", style.HEAT)
+    colours = scale.with_extremes(bad=style.FAINT if numbered else _NO_DATA)
     height, width = values.shape
     axes.set(xlim=(0, width), ylim=(height, 0))
     axes.set_axis_off()

@@ -30,7 +30,7 @@ def draw(
     differences: bool = False,
     min_confidence: float = 0.1,
 ) -> Drawing:
-    """Draw a network, a `networkx.DiGraph` or a table from `bn.arc_confidence`.
+    """Draw a network, a fitted classifier, a `networkx.DiGraph` or a `bn.arc_confidence` table.
 
     A mapping of names to those is drawn side by side; for two, `differences` marks the arcs that
     only one has and those that are reversed. With `given`, networks show their posteriors. An
@@ -73,16 +73,17 @@ def _graph_of(source: Any, given: Mapping[Any, Any] | None) -> Graph:
         return _from_confidence(source)
     import networkx
 
-    if not isinstance(source, networkx.DiGraph):
+    graph = source if isinstance(source, networkx.Graph) else getattr(source, "graph", None)
+    if not isinstance(graph, networkx.DiGraph):
         raise InvalidInput(
             f"Cannot draw a {type(source).__name__}. Pass a network, a networkx.DiGraph, a table "
             "from bn.arc_confidence, or a mapping of names to those."
         )
     arcs = [
         _arc(parent, child, data.get("confidence"), bool(data.get("reversible")))
-        for parent, child, data in source.edges(data=True)
+        for parent, child, data in graph.edges(data=True)
     ]
-    return Graph(list(source), arcs)
+    return Graph(list(graph), arcs, graph.graph.get("target"))
 
 
 def _from_network(net: "Network", given: Mapping[Any, Any] | None) -> Graph:
