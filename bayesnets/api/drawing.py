@@ -76,14 +76,14 @@ def _graph_of(source: Any, given: Mapping[Any, Any] | None) -> Graph:
     graph = source if isinstance(source, networkx.Graph) else getattr(source, "graph", None)
     if not isinstance(graph, networkx.DiGraph):
         raise InvalidInput(
-            f"Cannot draw a {type(source).__name__}. Pass a network, a networkx.DiGraph, a table "
-            "from bn.arc_confidence, or a mapping of names to those."
+            f"Cannot draw a {type(source).__name__}. Pass a network, a fitted classifier, "
+            "a networkx.DiGraph, a table from bn.arc_confidence, or a mapping of names to those."
         )
     arcs = [
         _arc(parent, child, data.get("confidence"), bool(data.get("reversible")))
         for parent, child, data in graph.edges(data=True)
     ]
-    return Graph(list(graph), arcs, graph.graph.get("target"))
+    return Graph(list(graph), arcs, getattr(source, "target_", graph.graph.get("target")))
 
 
 def _from_network(net: "Network", given: Mapping[Any, Any] | None) -> Graph:

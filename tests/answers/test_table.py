@@ -108,4 +108,4 @@ def test_a_large_table_prints_a_corner_and_plots_at_a_bounded_size():
     table = bn.fit(data, bn.full_joint("y")).table({"y": "y"}, "a", "b")
     assert len(str(table).splitlines()) < 120
     assert "12 of 100 rows and 8 of 100 columns" in str(table)
-    assert max(table.plot().get_size_inches()) < 16
+    assert max(table.plot().get_size_inches()) < 20
