@@ -23,6 +23,7 @@ from bayesnets.inference.evidence import Evidence
 from bayesnets.inference.joint import dense_family
 from bayesnets.inference.undefined import NO_DATA
 from bayesnets.inference.weighting import DEFAULT_SAMPLES
+from bayesnets.tabular.cluster import is_lazy, lazily
 from bayesnets.tabular.frames import Data, as_frame
 from bayesnets.tabular.recode import Unknown
 
@@ -277,6 +278,8 @@ class Network:
 
         A label that the network does not know counts as a blank, unless `unknown="error"`.
         """
+        if is_lazy(frame):
+            return lazily(self.predict_proba, frame, target, unknown=unknown, max_memory=max_memory)
         frame, at = as_frame(frame, self.model.variables), rows.target_of(self.model, target)
         answers = rows.posteriors(self.model, self._asker.exact(max_memory), frame, at, unknown)
         return pd.DataFrame(answers, frame.index, self._asker.index(at), copy=False)
@@ -295,6 +298,8 @@ class Network:
         >>> net.predict(pd.DataFrame({"Gender": ["female", "male", None]})).tolist()
         ['survival', 'death', 'death']
         """
+        if is_lazy(frame):
+            return lazily(self.predict, frame, target, unknown=unknown, max_memory=max_memory)
         frame, at = as_frame(frame, self.model.variables), rows.target_of(self.model, target)
         engine = self._asker.exact(max_memory)
         answers = rows.posteriors(self.model, engine, frame, at, unknown)
@@ -334,6 +339,14 @@ class Network:
         return score_model(self.model, data, score, weights)
 
     # Changed copies
+
+    def update(self, more_rows: Data, *, weights: Any = None) -> "Network":
+        """The same graph, bins and prior with these rows counted too. New labels become states."""
+        from bayesnets.learning.update import updated
+
+        model, notes = updated(self.model, more_rows, weights)
+        say(*notes)
+        return Network(model, (*self.notes, *notes))
 
     def with_table(self, variable: Label, table: Any) -> "Network":
         """A copy with this table, written as for `from_tables`, which intervals take as exact."""

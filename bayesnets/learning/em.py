@@ -9,6 +9,7 @@ depends only on what was seen.
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -21,6 +22,7 @@ from bayesnets.core.progress import progress
 from bayesnets.inference.evidence import Evidence
 from bayesnets.inference.exact import ExactEngine
 from bayesnets.tabular.count import Coded, distinct, frequencies
+from bayesnets.tabular.rows import Rows, added
 
 Expectation: TypeAlias = Callable[[Model], tuple[list[Floats], float]]
 
@@ -41,10 +43,16 @@ def expected_counts(model: Model, data: Coded) -> tuple[list[Floats], float]:
     return engine.tables_in(counts), float(logs[weights > 0] @ weights[weights > 0])
 
 
-def expectation_maximisation(start: Model, data: Coded) -> tuple[Model, tuple[str, ...]]:
+def expectation_maximisation(start: Model, data: Coded | Rows) -> tuple[Model, tuple[str, ...]]:
     """From a model fitted to the available cases."""
-    kinds = distinct(data)
-    return converge(start, lambda model: expected_counts(model, kinds), data.total)
+    rows = Rows.of(data)
+    kinds = rows.parts.map(distinct).kept(lambda part: part.codes.nbytes + 8 * part.rows)
+
+    def expectation(model: Model) -> tuple[list[Floats], float]:
+        each = kinds.map(partial(expected_counts, model))
+        return each.merged(lambda a, b: (added(a[0], b[0]), a[1] + b[1]))
+
+    return converge(start, expectation, rows.total)
 
 
 def converge(start: Model, expectation: Expectation, rows: float) -> tuple[Model, tuple[str, ...]]:

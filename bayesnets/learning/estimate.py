@@ -1,36 +1,59 @@
-"""From coded rows and a recipe to a model."""
+"""From coded rows and a recipe to a model, whether the rows are in memory or in parts."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from bayesnets.core.arrays import BLANK, Floats
+from bayesnets.core.arrays import Floats
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Matcher
 from bayesnets.core.model import AnyModel, Family, JointModel, Model, Parents, check_table_sizes
 from bayesnets.core.priors import Dirichlet, Laplace, Prior
-from bayesnets.core.variable import BLANK_STATE, Variable
-from bayesnets.learning.recipes import FullJoint, Recipe
-from bayesnets.tabular.count import Coded, count_each, distinct, frequencies
+from bayesnets.core.variable import Variable
+from bayesnets.learning.augmented import Augmented, _batches
+from bayesnets.learning.recipes import Explicit, FullJoint, Naive, Recipe
+from bayesnets.tabular.count import Coded, blanks_as_states, count_each, distinct, frequencies
+from bayesnets.tabular.rows import Rows, check_joint_size
 
 
-def estimate(data: Coded, recipe: Recipe, prior: Prior) -> tuple[AnyModel, tuple[str, ...]]:
+def estimate(data: Coded | Rows, recipe: Recipe, prior: Prior) -> tuple[AnyModel, tuple[str, ...]]:
     """The model, and notes for the user. The recipe's target, if any, is the first variable."""
-    prior = checked_prior(prior, data.variables)
+    rows = Rows.of(data)
+    prior = checked_prior(prior, rows.variables)
     if isinstance(recipe, FullJoint):
-        target = None if recipe.target is None else len(data.variables) - 1
-        return joint_from_rows(data.select(recipe.order(data)), prior, target), ()
-    parents = recipe.parents(data)
-    check_table_sizes(data.variables, parents)
-    counts = count_families(data, parents)
+        kinds, target = rows.distinct(), None if recipe.target is None else len(rows.variables) - 1
+        return joint_from_rows(kinds.select(recipe.order(kinds)), prior, target), ()
+    parents, notes = _graph(rows, recipe)
+    check_table_sizes(rows.variables, parents)
+    counts = rows.count_each(families_of(parents))
     target = None if recipe.target is None else 0
-    model = from_counts(data.variables, parents, counts, prior, target)
-    if not blanks_above_leaves(data, parents):
-        return model, ()
+    model = from_counts(rows.variables, parents, counts, prior, target)
+    if not blanks_above_leaves(rows, parents):
+        return model, notes
     from bayesnets.learning.em import expectation_maximisation  # it builds on this module
 
-    return expectation_maximisation(model, data)
+    model, more = expectation_maximisation(model, rows)
+    return model, (*notes, *more)
+
+
+def fixed_graph(recipe: Recipe, count: int) -> Parents:
+    """The graph over so many variables, or () if it depends on the rows."""
+    if not isinstance(recipe, Naive | Explicit):
+        return ()
+    anything = Variable(None, (None,))
+    return recipe.parents(Coded((anything,) * count, np.empty((count, 0), np.int16)))
+
+
+def _graph(rows: Rows, recipe: Recipe) -> tuple[Parents, tuple[str, ...]]:
+    if fixed := fixed_graph(recipe, len(rows.variables)):
+        return fixed, ()
+    if isinstance(recipe, Augmented):
+        sizes = [variable.size for variable in rows.variables]
+        batches = _batches(recipe.families(sizes), sizes)
+        return recipe.parents_from(sizes, (t for x in batches for t in rows.count_each(x))), ()
+    sample, name = rows.sample()
+    note = f"Searched for the graph in {name}; every row was counted."
+    return recipe.parents(sample), (note,) if name else ()
 
 
 def checked_prior(prior: Prior, variables: Sequence[Variable]) -> Prior:
@@ -44,13 +67,17 @@ def checked_prior(prior: Prior, variables: Sequence[Variable]) -> Prior:
     return prior
 
 
+def families_of(parents: Iterable[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    return [(*above, child) for child, above in enumerate(parents)]
+
+
 def count_families(data: Coded, parents: Parents) -> list[Floats]:
-    return count_each(data, [(*above, child) for child, above in enumerate(parents)])
+    return count_each(data, families_of(parents))
 
 
-def blanks_above_leaves(data: Coded, parents: Parents) -> bool:
-    """Whether a variable with children has blanks, so that counting alone would be biased."""
-    return any(data.codes[at].min(initial=0) == BLANK for at in set().union(*parents))
+def blanks_above_leaves(rows: Rows, parents: Parents) -> list[int]:
+    """The variables that have children and blanks, so that counting alone would be biased."""
+    return list(filter(rows.has_blanks, sorted(set().union(*parents))))
 
 
 def from_counts(
@@ -69,14 +96,8 @@ def from_counts(
 
 def joint_from_rows(data: Coded, prior: Prior, target: int | None) -> JointModel:
     """The full joint over the variables in this order. Blanks become a last state of their own."""
-    rows = distinct(data)
-    rows = rows.take(frequencies(rows) > 0)
-    variables = list(rows.variables)
-    for at in np.flatnonzero(rows.codes.min(axis=1) == BLANK).tolist():
-        if not variables[at].has_blank_state:
-            variables[at] = replace(variables[at], states=(*variables[at].states, BLANK_STATE))
-        rows.codes[at, rows.codes[at] == BLANK] = variables[at].size - 1
-    rows = distinct(Coded(tuple(variables), rows.codes, rows.weights))
+    rows = distinct(blanks_as_states(data.take(frequencies(data) > 0)))
+    check_joint_size(rows)
     model = JointModel(rows.variables, rows.codes, frequencies(rows), prior, target)
     if model.mass > rows.total and isinstance(prior, Laplace):
         raise InvalidInput(

@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from bayesnets.core.arrays import Codes, Floats, Ints
+from bayesnets.core.arrays import BLANK, Codes, Floats, Ints
 from bayesnets.core.compiled import kernel, spans, thread_count, threaded
 from bayesnets.core.limits import check_cells
-from bayesnets.core.variable import Variable
+from bayesnets.core.variable import BLANK_STATE, Variable
 
 BLOCK = 2048  # rows whose cell numbers stay in the fastest cache
 UNWEIGHTED = np.empty(0)
@@ -136,6 +136,16 @@ def row_groups(codes: Codes, sizes: Ints) -> tuple[Ints, Ints]:
 def frequencies(data: Coded) -> Floats:
     """Each row's weight, which is one if the rows are not weighted."""
     return np.ones(data.rows) if data.weights is None else data.weights
+
+
+def blanks_as_states(data: Coded) -> Coded:
+    """The same rows, in which a variable that has blanks gains a last state for them."""
+    variables, codes = list(data.variables), data.codes.copy()
+    for at in np.flatnonzero(codes.min(axis=1, initial=0) == BLANK).tolist():
+        if not variables[at].has_blank_state:
+            variables[at] = replace(variables[at], states=(*variables[at].states, BLANK_STATE))
+        codes[at, codes[at] == BLANK] = variables[at].size - 1
+    return Coded(tuple(variables), codes, data.weights)
 
 
 def distinct(data: Coded) -> Coded:

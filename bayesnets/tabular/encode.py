@@ -1,9 +1,12 @@
-"""A training table becomes variables and codes: which columns, which states, which bins."""
+"""A training table becomes variables and codes: which columns, which states, which bins.
 
-from collections.abc import Mapping, Sequence
+A `Request` holds the rules. `encode` applies them to a frame, and `stream` to a table in parts.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,6 +33,126 @@ class Encoded:
     notes: tuple[str, ...]
 
 
+class Totals(NamedTuple):
+    """The rows that are kept and those whose target is blank, by number and by weight."""
+
+    kept: int
+    kept_weight: float
+    blank: int
+    blank_weight: float
+
+
+class Part(NamedTuple):
+    """The wanted columns, in the rows that are kept, and how many threads they deserve."""
+
+    columns: list[Column]
+    weights: Floats | None
+    totals: Totals
+    threads: int
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """What the user asked for, in the table's own spelling. `wanted` starts with `named`."""
+
+    target: Label | None
+    named: list[Label]
+    wanted: list[Label]
+    weights: Any
+    states: dict[Label, Any]
+    bins: dict[Label, Any]
+    default_bins: int
+
+    @classmethod
+    def of(
+        cls,
+        names: Matcher,
+        target: Label | None,
+        features: Sequence[Label] | None,
+        weights: Any = None,
+        states: Mapping[Label, Sequence[Label]] | None = None,
+        bins: Mapping[Label, Any] | None = None,
+        default_bins: int = binning.DEFAULT_BINS,
+    ) -> "Request":
+        if not names.labels:
+            raise InvalidInput("The data has no columns to learn from.")
+        held_in = None
+        if weights is not None and np.ndim(weights) == 0:
+            weights = held_in = names.labels[names.index(weights)]
+        states, bins = _by_column(states, names, "states"), _by_column(bins, names, "bins")
+        named = _named_columns(names, target, features, held_in)
+        taken = {*named, held_in}
+        wanted = named + [x for x in names.labels if features is None and x not in taken]
+        target = None if target is None else named[0]
+        return cls(target, named, wanted, weights, states, bins, default_bins)
+
+    def read(self, frame: pd.DataFrame) -> Part:
+        weights = weights_of(frame, self.weights)[0]
+        blanks, blank_weight = 0, 0.0
+        if self.target is not None and (blank := frame[self.target].isna().to_numpy()).any():
+            blanks = int(blank.sum())
+            blank_weight = blanks if weights is None else weights[blank].sum()
+            frame, weights = frame[~blank], None if weights is None else weights[~blank]
+        series = [(name, frame[name]) for name in self.wanted]
+        threads = thread_count(conversion_work(column for _, column in series))
+        columns = threaded(lambda pair: column_of(*pair), series, threads)
+        weight = float(len(frame) if weights is None else weights.sum())
+        return Part(columns, weights, Totals(len(frame), weight, blanks, blank_weight), threads)
+
+    def notes_on_rows(self, totals: Totals) -> list[str]:
+        """Refuses a table that leaves nothing to count."""
+        if not totals.kept:
+            raise InvalidInput(
+                f"The target {self.target!r} is blank in every row. Choose another."
+                if totals.blank
+                else "The data has no rows to learn from."
+            )
+        if not totals.kept_weight:
+            raise InvalidInput("Every weight is zero, so there are no rows to learn from.")
+        return self.notes_on_blanks(totals)
+
+    def notes_on_blanks(self, totals: Totals) -> list[str]:
+        if not totals.blank:
+            return []
+        rows = counted(totals.blank_weight, "row")
+        return [f"Left out {rows} in which the target {self.target!r} is blank."]
+
+    def screened(self, reason_for: Callable[[int], str | None]) -> tuple[list[int], list[str]]:
+        """The positions among `wanted` that become variables, and a note on the others."""
+        keep, kept, reasons = {*self.named, *self.states, *self.bins}, [], []
+        for at, name in enumerate(self.wanted):
+            reason = None if name in keep else reason_for(at)
+            if reason is None:
+                kept.append(at)
+            else:
+                reasons.append(f"{name!r} ({reason})")
+        note = f"Left out {', '.join(reasons)}. To keep a column, name it in features=."
+        if not kept:
+            remedy = note if reasons else "Name at least one."
+            raise InvalidInput(f"No column is a variable. {remedy}")
+        return kept, [note] if reasons else []
+
+    def rule_for(self, column: Column) -> Any:
+        """How the column is to be binned, or None if its values are labels."""
+        rule = self.bins.get(column.name)
+        if rule is not None or column.name == self.target or column.name in self.states:
+            return rule
+        many = column.numeric and len(column.values) > binning.MOST_LABELS
+        return self.default_bins if many else None
+
+    def variable(
+        self, column: Column, rule: Any, weights: Floats | None, classes: Codes | None
+    ) -> Variable:
+        """`classes` are the target's codes in the column's rows, which only "mdl" needs."""
+        if column.name in self.states:
+            return _declared(column, self.states[column.name], rule)
+        return _labelled(column) if rule is None else _binned(column, rule, weights, classes)
+
+    def notes_on_bins(self, variables: Sequence[Variable]) -> list[str]:
+        binned = [v.name for v in variables if v.edges is not None and v.name not in self.bins]
+        return [f"Cut {listed(binned)} into quantile bins; bins= sets others."] if binned else []
+
+
 def encode(
     data: Data,
     target: Label | None = None,
@@ -45,46 +168,31 @@ def encode(
     Without `features`, every other column is one, but for those that `screening` rules out.
     """
     frame = as_frame(data)
-    if frame.empty:
-        raise InvalidInput(f"The data has no {'columns' if len(frame) else 'rows'} to learn from.")
-    names = column_names(frame)
-    frequencies, weights_name = weights_of(frame, weights)
-    states, bins = _by_column(states, names, "states"), _by_column(bins, names, "bins")
-    named = _named_columns(names, target, features, weights_name)
-    target = None if target is None else named[0]
+    request = Request.of(column_names(frame), target, features, weights, states, bins, default_bins)
+    columns, frequencies, totals, threads = request.read(frame)
+    notes = request.notes_on_rows(totals)
     if weights is None:
-        screening.check_not_frequencies(frame, named)
-    frame, frequencies, notes = _labelled_rows(frame, target, frequencies)
-
-    taken = {*named, weights_name}
-    wanted = named + [x for x in names.labels if features is None and x not in taken]
-    series = [(name, frame[name]) for name in wanted]
-    threads = thread_count(conversion_work(column for _, column in series))
-    columns = threaded(lambda pair: column_of(*pair), series, threads)
-    columns, left_out = _screened(columns, {*named, *states, *bins}, frequencies)
-
-    codes = np.empty((len(columns), len(frame)), np.int16)
+        screening.check_not_frequencies(frame, request.named)
+    kept, left_out = request.screened(
+        lambda at: screening.reason_to_leave_out(columns[at], frequencies)
+    )
+    codes = np.empty((len(kept), totals.kept), np.int16)
 
     def encode_column(at: int) -> Variable:
-        column = columns[at]
-        rule = bins.get(column.name)
-        if column.name in states:
-            variable = _declared(column, states[column.name], rule)
-        elif rule is not None or (column.name != target and _needs_bins(column)):
-            classes = codes[0] if target is not None and at > 0 else None
-            variable = _binned(column, default_bins if rule is None else rule, frequencies, classes)
-        else:
-            variable = _labelled(column)
-        column.write_codes(codes_of_values(column, variable, strict=True), codes[at])
+        column = columns[kept[at]]
+        classes = codes[0] if target is not None and at > 0 else None
+        variable = request.variable(column, request.rule_for(column), frequencies, classes)
+        write_codes(column, variable, codes[at])
         return variable
 
     # The first column goes alone, since bins by description length need the target's codes.
-    variables = (encode_column(0), *threaded(encode_column, range(1, len(columns)), threads))
-    binned = [v.name for v in variables if v.edges is not None and v.name not in bins]
-    if binned:
-        left_out.append(f"Cut {listed(binned)} into quantile bins; bins= sets others.")
-    coded = Coded(variables, codes, frequencies)
-    return Encoded(coded, None if target is None else 0, (*notes, *left_out))
+    variables = (encode_column(0), *threaded(encode_column, range(1, len(kept)), threads))
+    notes += left_out + request.notes_on_bins(variables)
+    return Encoded(Coded(variables, codes, frequencies), None if target is None else 0, (*notes,))
+
+
+def write_codes(column: Column, variable: Variable, out: Codes) -> None:
+    column.write_codes(codes_of_values(column, variable, strict=True), out)
 
 
 def _by_column(options: Mapping[Label, Any] | None, names: Matcher, what: str) -> dict[Label, Any]:
@@ -104,41 +212,6 @@ def _named_columns(
     if weights is not None and weights in named:
         raise InvalidInput(f"{weights!r} holds the weights, so it cannot be a variable too.")
     return named
-
-
-def _labelled_rows(
-    frame: pd.DataFrame, target: Label | None, weights: Floats | None
-) -> tuple[pd.DataFrame, Floats | None, list[str]]:
-    notes = []
-    if target is not None and (blank := frame[target].isna().to_numpy()).any():
-        if blank.all():
-            raise InvalidInput(f"The target {target!r} is blank in every row. Choose another.")
-        rows = blank.sum() if weights is None else weights[blank].sum()
-        notes.append(f"Left out {counted(rows, 'row')} in which the target {target!r} is blank.")
-        frame, weights = frame[~blank], None if weights is None else weights[~blank]
-    if weights is not None and not weights.any():
-        raise InvalidInput("Every weight is zero, so there are no rows to learn from.")
-    return frame, weights, notes
-
-
-def _screened(
-    columns: list[Column], keep: set[Label], weights: Floats | None
-) -> tuple[list[Column], list[str]]:
-    kept, reasons = [], []
-    for column in columns:
-        reason = None if column.name in keep else screening.reason_to_leave_out(column, weights)
-        if reason is None:
-            kept.append(column)
-        else:
-            reasons.append(f"{column.name!r} ({reason})")
-    note = f"Left out {', '.join(reasons)}. To keep a column, name it in features=."
-    if not kept:
-        raise InvalidInput(f"No column is a variable. {note if reasons else 'Name at least one.'}")
-    return kept, [note] if reasons else []
-
-
-def _needs_bins(column: Column) -> bool:
-    return column.numeric and len(column.values) > binning.MOST_LABELS
 
 
 def _labelled(column: Column) -> Variable:
