@@ -46,11 +46,7 @@ def titanic() -> pd.DataFrame:
     >>> bn.datasets.titanic()["Outcome"].value_counts().to_dict()
     {'death': 1490, 'survival': 711}
     """
-    counts = _shipped(
-        "titanic",
-        Gender=("male", "female"),
-        Age=("child", "adult"),
-    )
+    counts = _shipped("titanic", Gender=("male", "female"), Age=("child", "adult"))
     return counts.take(counts.index.repeat(counts.pop("Freq"))).reset_index(drop=True)
 
 
@@ -116,13 +112,10 @@ def symbols() -> pd.DataFrame:
 
 
 def census(split: str, corrected: bool = False) -> pd.DataFrame:
-    """The 1994 US census in ten binned columns: the "train" or the "test" rows.
+    """The 1994 US census in ten binned columns: 28,998 "train" or 7,419 "test" rows.
 
     With `corrected`, the relationships Husband and Wife are both Partner. The file comes from the
     folder in BAYESNETS_DATA if it is there, and is otherwise downloaded once.
-
-    >>> bn.datasets.census("test").shape  # doctest: +SKIP
-    (7419, 10)
     """
     if split not in ("train", "test"):
         raise InvalidInput(f"The census has the splits 'train' and 'test', not {split!r}.")
@@ -136,9 +129,6 @@ def credit() -> pd.DataFrame:
     """Quinlan's 690 credit card applications: the disguised columns A1 to A15, and their class.
 
     Six columns are numbers, and 67 cells are blank. The file is found as for `census`.
-
-    >>> bn.datasets.credit()["class"].value_counts().to_dict()  # doctest: +SKIP
-    {'-': 383, '+': 307}
     """
     names = [*(f"A{number}" for number in range(1, 16)), "class"]
     return _categorical(pd.read_csv(_fetched("crx.data"), names=names, na_values="?"), {})

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bayesnets.analysis.heldout.learners import FromRecipe, as_learners, pose_for
-from bayesnets.analysis.heldout.once import said_once
+from bayesnets.analysis.heldout.once import says_once
 from bayesnets.analysis.heldout.problem import Fold
 from bayesnets.analysis.heldout.scoring import HeldOut, baseline_scores, checked_metric, row_scores
 from bayesnets.analysis.heldout.splits import (
@@ -22,6 +22,7 @@ from bayesnets.answers.metrics import BASELINES, LOSSES
 from bayesnets.core.arrays import Floats
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label, as_list
+from bayesnets.core.notes import say
 from bayesnets.core.priors import DEFAULT_PRIOR, Prior
 from bayesnets.core.progress import progress
 from bayesnets.tabular.frames import Data
@@ -31,6 +32,7 @@ LEAST_REPEATS, MOST_REPEATS = 10, 200
 CELLS = 1_500_000  # of the table, times the default number of draws
 
 
+@says_once
 def learning_curve(
     models: Any,
     data: Data,
@@ -68,7 +70,8 @@ def learning_curve(
 
     rng = np.random.default_rng(seed_sequence(seed))
     draws = np.empty((len(steps), repeats, len(learners) + len(BASELINES)))
-    with said_once(problem.notes), progress("Training", len(steps) * repeats) as advance:
+    say(*problem.notes)
+    with progress("Training", len(steps) * repeats) as advance:
         for step, repeat in np.ndindex(draws.shape[:2]):
             fold = Fold(problem, _drawn(urn, steps[step], rng))
             scores = []
@@ -85,18 +88,22 @@ def learning_curve(
     names = pd.Index([*learners, *BASELINES], name="model", tupleize_cols=False)
     means, margins = draws.mean(axis=1), _margin(draws, 0.95)
     bounds = np.clip([means - margins, means + margins], 0, np.inf if metric in LOSSES else 1)
-    frames = (pd.DataFrame(x, pd.Index(steps, name="size"), names) for x in (means, *bounds))
+    index = pd.Index(steps, name="size")
+    mean, lower, upper = (pd.DataFrame(x, index, names) for x in (means, *bounds))
     merit = draws[:, :, : len(learners)] * (-1 if metric in LOSSES else 1)
     crossovers, leader = _leads(merit, steps, list(learners))
-    return LearningCurve(problem.classes.name, metric, repeats, *frames, crossovers, leader)
+    return LearningCurve(
+        problem.classes.name, metric, repeats, mean, lower, upper, crossovers, leader
+    )
 
 
 def _sizes(sizes: Iterable[int] | None, total: int) -> list[int]:
-    """By default, up to eight round numbers in even ratios, as far as four fifths of the rows."""
+    """By default, 10, 20, 50 and so on, as far as four fifths of the rows."""
     if sizes is None:
         most = max(1, int(0.8 * total))
-        steps = np.geomspace(min(10, max(1, most // 4)), most, 8)
-        return sorted({min(round(float(f"{size:.2g}")), total - 1) for size in steps})
+        ladder = (digit * 10**power for power in range(9) for digit in (1, 2, 5))
+        last = most - most % 10 ** max(len(str(most)) - 2, 0)
+        return [*(size for size in ladder if min(10, most / 5) <= size < last / 1.3), last]
     checked = {check_whole("Each of sizes", size, 1, total - 1) for size in as_list(sizes)}
     if not checked:
         raise InvalidInput("sizes= is empty. Give numbers of training rows, such as [20, 100].")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayesnets.analysis.heldout.learners import Fitted, as_learners, pose_for
-from bayesnets.analysis.heldout.once import said_once
+from bayesnets.analysis.heldout.once import says_once
 from bayesnets.analysis.heldout.overlap import overlap
 from bayesnets.analysis.heldout.problem import Problem
 from bayesnets.analysis.heldout.scoring import checked_level
@@ -24,6 +24,7 @@ from bayesnets.tabular.frames import Data
 FOLDS, HOLD_OUTS = 10, 20
 
 
+@says_once
 def evaluate(
     models: Any,
     data: Data | None = None,
@@ -74,8 +75,8 @@ def evaluate(
 
     whole = separate or (all_fitted and folds is None and holdout is None and repeats is None)
     splits = _whole(problem) if whole else splits_of(problem, folds, holdout, repeats, seed)
-    with said_once(problem.notes):
-        result = run(learners, problem, splits, overlapping=not whole).evaluation(level)
+    say(*problem.notes)
+    result = run(learners, problem, splits, overlapping=not whole).evaluation(level)
     remarks = list(result.remarks)
     if separate:
         result = replace(result, overlap=(found := overlap(problem)))
@@ -109,7 +110,7 @@ def _whole(problem: Problem) -> Splits:
 
 
 def _given(problem: Problem, folds: Any, repeats: int | None) -> Splits:
-    """The user's own splits. Pairs count all the rows of the data; a splitter, the labelled ones."""
+    """The user's own. Pairs count all the rows of the data; a splitter, the labelled ones."""
     rows = problem.train
     if repeats is not None:
         raise InvalidInput("Your own splits are each used once. Leave out repeats=.")
@@ -141,6 +142,6 @@ def _checked(pairs: Any, positions: Any, weights: Any, given: int) -> Iterator[S
                 "Each split in folds= must be a pair of lists of row positions, from 0 to "
                 f"{given - 1:,}: training rows and test rows, with a labelled row in each."
             ) from None
-        if np.isin(test.rows, train.rows).any():
-            raise InvalidInput("A split in folds= has a row on both sides. Keep each on one side.")
+        if np.bincount(np.concatenate([train.rows, test.rows])).max() > 1:
+            raise InvalidInput("A split in folds= lists a row twice. Put each on one side, once.")
         yield Split(train, test)

@@ -14,7 +14,7 @@ import pandas as pd
 
 from bayesnets.analysis.evaluate import splits_of
 from bayesnets.analysis.heldout.learners import FromRecipe, as_learners, pose_for, predicted
-from bayesnets.analysis.heldout.once import said_once
+from bayesnets.analysis.heldout.once import says_once
 from bayesnets.analysis.heldout.problem import Fold
 from bayesnets.analysis.heldout.scoring import (
     HeldOut,
@@ -25,16 +25,14 @@ from bayesnets.analysis.heldout.scoring import (
     row_scores,
 )
 from bayesnets.analysis.heldout.splits import Urn, check_whole, k_fold
+from bayesnets.analysis.heldout.star import star_predictor
 from bayesnets.analysis.heldout.trial import run
 from bayesnets.answers.metrics import LOSSES
 from bayesnets.answers.selection import Selection
-from bayesnets.core.arrays import Floats
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label
-from bayesnets.core.model import Model
+from bayesnets.core.notes import say
 from bayesnets.core.priors import DEFAULT_PRIOR, Dirichlet, Prior
-from bayesnets.inference.decision import decide
-from bayesnets.learning.estimate import estimate
 from bayesnets.learning.recipes import Naive, feature_list, naive
 from bayesnets.tabular.count import Coded, distinct
 from bayesnets.tabular.frames import Data
@@ -47,6 +45,7 @@ CELLS = 2_000_000  # rows times classes times subsets, at each size of a search
 LEVEL = 0.8  # at which a larger subset must be ahead of a smaller one
 
 
+@says_once
 def select_features(
     data: Data,
     target: Label,
@@ -90,9 +89,9 @@ def select_features(
     if not columns:
         raise InvalidInput("There is no feature to choose from. Give a column beside the target.")
     coded = problem.train.coded.select([0, *columns])
-    with said_once(problem.notes):
-        trial = run(learners, problem, splits_of(problem, folds, holdout, repeats, seed))
-        chosen, best = searching.search(coded)
+    say(*problem.notes)
+    trial = run(learners, problem, splits_of(problem, folds, holdout, repeats, seed))
+    chosen, best = searching.search(coded)
 
     def named(subset: Subset) -> list[Label]:
         return [coded.variables[at].name for at in subset]
@@ -128,7 +127,7 @@ class _Searching(FromRecipe):
         """The subset to use, and the best of each size with its score."""
         held_out, parts = _inner_folds(data, self.seed)
         star = isinstance(self.recipe, Naive)
-        predict = _star(parts, self.prior) if star else self._refitted(parts)
+        predict = star_predictor(parts, self.prior) if star else self._refitted(parts)
         features, sign = range(1, len(data.variables)), 1 if self.metric in LOSSES else -1
         # Refitting costs about as much as scoring 20,000 more cells.
         cost = len(held_out.actual) * int(data.sizes[0]) + (2_000 if star else 20_000)
@@ -178,34 +177,3 @@ def _inner_folds(data: Coded, seed: int | None) -> tuple[HeldOut, Parts]:
     tests = [test for _, test in parts]
     trained = sum(train.total for train, _ in parts)
     return HeldOut.of([x.codes[0] for x in tests], [x.weights for x in tests], trained), parts
-
-
-def _star(parts: Parts, prior: Prior) -> Callable[[Subset], Prediction]:
-    """A star's tables do not depend on one another, so one fit to a fold serves every subset."""
-    tables: list[list[Floats]] = []
-    for train, _ in parts:
-        model = estimate(train, Naive(train.variables[0].name), prior)[0]
-        assert isinstance(model, Model)
-        tables.append([family.table for family in model.families])
-    folds = np.repeat(np.arange(len(parts)), [test.rows for _, test in parts])
-    codes = np.hstack([test.codes for _, test in parts])
-    with np.errstate(divide="ignore"):
-        start = np.log([each[0] for each in tables]).T.take(folds, axis=1)
-        # For each feature: classes by (fold, state), with a last state that stands for a blank.
-        terms = {
-            at: np.hstack(
-                [np.pad(np.log(np.nan_to_num(x[at], nan=1)), ((0, 0), (0, 1))) for x in tables]
-            )
-            for at in range(1, len(codes))
-        }
-    sizes, baseline = parts[0][0].sizes + 1, np.exp(start).mean(axis=1)
-    places = (folds * sizes[:, None] + codes % sizes[:, None]).astype(np.int32)
-
-    def predict(subset: Subset) -> Prediction:
-        logs = start + sum(terms[at].take(places[at], axis=1) for at in subset)
-        with np.errstate(invalid="ignore"):  # a row that every class rules out has no answer
-            odds = np.exp(logs - logs.max(axis=0))
-        probabilities = (odds / odds.sum(axis=0)).T
-        return Prediction(probabilities, decide(probabilities, baseline))
-
-    return predict

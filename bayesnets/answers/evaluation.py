@@ -1,9 +1,9 @@
 """What `evaluate` found: scores with intervals, verdicts, and confusion matrices."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import pandas as pd
 
@@ -18,6 +18,14 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 NO_ANSWER = "(no answer)"
+
+
+class Positions(Protocol):
+    """Each split's training and test rows. They are drawn again when asked for, and not stored."""
+
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[tuple[Ints, Ints]]: ...
 
 
 class Overlap(NamedTuple):
@@ -42,7 +50,7 @@ class Evaluation(Printed):
 
     `beats` is true where a model is clearly ahead of both baselines. `differences` has each model
     minus each baseline, and minus the first model. `confusion` has a matrix for each model, summed
-    over the splits. `splits()` gives each split's training and test rows by position.
+    over the splits. `splits` has each split's training and test rows by position.
     """
 
     target: Label
@@ -54,7 +62,7 @@ class Evaluation(Printed):
     differences: pd.DataFrame
     confusion: dict[Label, pd.DataFrame]
     calibration: pd.DataFrame
-    splits: Callable[[], Iterator[tuple[Ints, Ints]]]
+    splits: Positions
     level: float
     remarks: tuple[str, ...] = ()
     overlap: Overlap | None = None
@@ -96,6 +104,7 @@ class Evaluation(Printed):
         blocks = self.summary()
         for name in self.beats.index:
             title = f"{name}: {self.correct[name]:.12g} of {self.rows:.12g} correct"
+            title += ", summed over the splits" * (len(self.splits) > 1)
             blocks.append(Grid(self.confusion[name], title=title))
         return blocks
 
@@ -107,12 +116,12 @@ class Evaluation(Printed):
             if math.isnan(score):
                 return Cell("-", muted=True)
             baseline = row >= len(self.beats)
-            interval = (f"({score_text(low)}, {score_text(high)})",) if low < high else ()
+            interval = (f"{score_text(low)}-{score_text(high)}",) if low < high else ()
             mark = "*" if not baseline and self.beats.iat[row, column] else ""
             return Cell(score_text(score), interval, mark, muted=baseline)
 
         frame = self.scores.rename(columns=METRIC_NAMES).rename_axis(index=None, columns=None)
-        key = f"In brackets: {self.level * 100:g}% intervals. * Clearly better than both baselines."
+        key = f"Ranges are {self.level * 100:g}% intervals. * Clearly better than both baselines."
         title = f"Predicting {self.target}: {self.description}"
         warning = [self.overlap.warning] if self.overlap and self.overlap.suspicious else []
         grid = Grid(frame, title, (key,), cell, "center")
@@ -122,7 +131,7 @@ class Evaluation(Printed):
         measured = won[self.scores.loc[name].notna()]
         if not measured.any():
             return (
-                f"{name} does not beat guessing: it is clearly ahead of the baselines in no score."
+                f"{name} does not beat guessing: in no score is it clearly ahead of both baselines."
             )
         if measured.all():
             return f"{name} beats both baselines in every score."

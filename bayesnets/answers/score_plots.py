@@ -55,7 +55,7 @@ def plot_calibration(result: "Evaluation", path: PathLike | None) -> "Figure":
         points = result.calibration[[model == name for model in result.calibration["model"]]]
         if len(points):
             x, y = points["predicted"], points["observed"]
-            lines += axes.plot(x, y, linewidth=1.2, markersize=3, **look)
+            lines += axes.plot(x, y, linewidth=0.8, markersize=3, alpha=0.7, **look)
             axes.scatter(x, y, 160 * points["rows"] / most, zorder=3, **look)
             labels.append(shortened(name))
     classes = result.confusion[COIN].index
@@ -111,15 +111,22 @@ def plot_curve(curve: "LearningCurve", path: PathLike | None) -> "Figure":
             lines += axes.plot(sizes, scores, markersize=4.5, **look)
             band = (curve.lower[name], curve.upper[name])
             axes.fill_between(sizes, *band, color=look["color"], alpha=0.16, linewidth=0)
-    for change in curve.crossovers:
+    axes.margins(y=0.05 + 0.06 * len(curve.crossovers))
+    for line, change in enumerate(curve.crossovers):
         axes.axvline(change.size, color=style.INK, linewidth=0.8)
-        text = f"{shortened(change.after, 20)} leads from about {change.size:,}"
-        place: Any = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
+        side = 1 if change.size**2 < sizes[0] * sizes[-1] else -1  # toward the middle
         axes.annotate(
-            text, (change.size, 1), (3, -2), rotation=90, va="top", fontsize=8.5, **place
-        ).set_bbox({"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1})
+            f"{shortened(change.after, 20)} leads from about {change.size:,}",
+            (change.size, 1),
+            (4 * side, -10 - 12 * line),
+            xycoords=("data", "axes fraction"),
+            textcoords="offset points",
+            ha="left" if side > 0 else "right",
+            fontsize=9,
+            color=style.INK,
+        )
     axes.set(xscale="log", xlabel="training rows", ylabel=axis_title(curve.metric))
-    if len(sizes) <= 10 and (np.diff(np.log(sizes)) > np.log(sizes[-1] / sizes[0]) / 16).all():
+    if len(sizes) <= 9 and (np.diff(np.log(sizes)) > np.log(sizes[-1] / sizes[0]) / 16).all():
         axes.set_xticks(sizes)
     axes.grid(axis="y")
     _legend(axes, lines, [shortened(name) for name in curve.scores.columns])

@@ -57,7 +57,7 @@ class Tree:
         return range(self.first_child[node], self.first_child[node + 1])
 
     def check(self, sizes: Ints) -> None:
-        """Raise ValueError unless this is a tree over variables of these sizes, as a file may not be."""
+        """Raise ValueError unless this is a tree over variables of these sizes."""
         parent, branch, feature, counts = self.parent, self.branch, self.feature, self.counts
         nodes = np.arange(len(parent))
         if not (

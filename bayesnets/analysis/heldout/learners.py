@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bayesnets.analysis.heldout.once import silence
 from bayesnets.analysis.heldout.problem import Fold, Problem, pose
 from bayesnets.analysis.heldout.scoring import Prediction
 from bayesnets.answers.metrics import BASELINES
@@ -17,7 +16,7 @@ from bayesnets.api.network import Network
 from bayesnets.core.arrays import BLANK
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label, Matcher, listed
-from bayesnets.core.notes import say
+from bayesnets.core.notes import held, say
 from bayesnets.core.priors import Dirichlet, Prior
 from bayesnets.core.variable import Variable
 from bayesnets.inference.decision import decide
@@ -61,7 +60,8 @@ class FromRecipe(Learner):
                 f"The target {problem.classes.name!r} is not among the model's variables, "
                 f"{listed(self.recipe.features)}. Add it to them."
             )
-        train, test = (part.select(columns) for part in fold.coded)
+        every = columns == list(range(len(problem.names.labels)))
+        train, test = (part if every else part.select(columns) for part in fold.coded)
         return predicted(train, test, self.recipe, self.prior, columns.index(0))
 
 
@@ -116,14 +116,14 @@ class Fitted(Learner):
 def asked(model: Any, rows: Any, fold: Fold, *target: Label) -> Prediction:
     """A fitted model's answers through its public calls, put in the order of the fold's classes."""
     classes = fold.problem.classes
-    with silence():
+    with held():
         column = column_of(classes.name, pd.Series(model.predict(rows, *target)))
     chosen = np.empty(len(column.positions), np.int16)
     column.write_codes(codes_of_values(column, classes, strict=True), chosen)
     if not hasattr(model, "predict_proba"):
         return Prediction(None, chosen)
     # A label that is new to a fold is routine; one that is new in a test table is worth a note.
-    with nullcontext() if fold.split.test.total == fold.problem.test.coded.total else silence():
+    with nullcontext() if fold.split.test.total == fold.problem.test.coded.total else held():
         answer = model.predict_proba(rows, *target)
     labels = answer.columns if isinstance(model, Network) else model.classes_
     probabilities = np.zeros((len(chosen), classes.size))
@@ -165,10 +165,12 @@ def pose_for(
         options["bins"] = {target: known[0].edges, **(options.get("bins") or {})}
     labels = [state for classes in known for state in classes.states]
     problem = pose(data, target, [x.features for x in every], known=labels, **options)
-    for other in aimed:
+    # A network answers for any of its variables; a classifier only for the one that it learned.
+    learned = [x.target for x in fitted if not isinstance(x.model, Network)]
+    for other in aimed + [x for x in learned if x in problem.train.frame.columns]:
         if problem.names.find(other) != 0:
             raise InvalidInput(
-                f"A recipe is for the target {other!r}, but {target!r} is to be predicted. "
+                f"A model is for the target {other!r}, but {target!r} is to be predicted. "
                 "Give both the same target."
             )
     if not recipes:  # no other learner reads the bins

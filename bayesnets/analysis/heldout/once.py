@@ -1,30 +1,27 @@
 """A hundred folds need not say the same thing a hundred times."""
 
+import functools
 import re
-import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
 
-from bayesnets.core.notes import Note, say
+from bayesnets.core.notes import held, say
 
-
-@contextmanager
-def said_once(notes: Iterable[str] = ()) -> Iterator[None]:
-    """Hold back warnings, then issue these notes and one of each kind that differs in its words."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", Note)
-        say(*notes)
-        yield
-    kinds = {re.sub(r"\d[\d,.]*", "", str(x.message)): x for x in reversed(caught)}
-    for warning in sorted(kinds.values(), key=caught.index):
-        if warning.category is Note:
-            say(str(warning.message))
-        else:
-            warnings.warn_explicit(warning.message, None, warning.filename, warning.lineno)
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
-@contextmanager
-def silence() -> Iterator[None]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", Note)
-        yield
+def says_once(function: Callable[P, R]) -> Callable[P, R]:
+    """Of the notes that differ only in their numbers, the call issues the first."""
+
+    @functools.wraps(function)
+    def once(*args: P.args, **kwargs: P.kwargs) -> R:
+        with held() as notes:
+            result = function(*args, **kwargs)
+        kinds: dict[str, str] = {}
+        for note in notes:
+            kinds.setdefault(re.sub(r"\b\d[\d,.]*", "", note), note)
+        say(*kinds.values())
+        return result
+
+    return once

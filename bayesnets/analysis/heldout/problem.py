@@ -1,6 +1,6 @@
 """A table and its target, converted to codes once, and the view of it that one split gives."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -60,6 +60,11 @@ class Problem:
     def names(self) -> Matcher:
         return Matcher([v.name for v in self.train.coded.variables], "column", "the data")
 
+    @cached_property
+    def open_counts(self) -> dict[int, Floats]:
+        """How many rows hold each state of the features that a fold must settle for itself."""
+        return _each_counted(self.train.coded, [*self.open_states, *self.open_bins])
+
     def features(self, names: Iterable[Label] | None) -> list[int]:
         return list(self.usual) if names is None else [self.names.index(name) for name in names]
 
@@ -108,7 +113,7 @@ def pose(
     for at, variable in enumerate(coded.variables[1:], 1):
         name = variable.name
         if variable.edges is not None:
-            if np.ndim(rules.get(name)) == 0:
+            if np.ndim(rules.get(name, 0)) == 0:
                 open_bins[at] = rules.get(name)
         elif name not in declared and not isinstance(frame[name].dtype, pd.CategoricalDtype):
             open_states.append(at)
@@ -202,6 +207,11 @@ def _with_classes(
     return replace(coded, variables=(target, *coded.variables[1:])), notes
 
 
+def _each_counted(data: Coded, columns: Collection[int]) -> dict[int, Floats]:
+    tables = count_each(data, [[at] for at in columns]) if columns else []
+    return dict(zip(columns, tables, strict=True))
+
+
 def _narrowed(variable: Variable, kept: Any, *lines: Codes) -> tuple[Variable, list[Codes]]:
     """The variable with only some of its states, and lines of codes in which the rest are blank."""
     if kept.all():
@@ -220,26 +230,25 @@ class Fold:
 
     @cached_property
     def actual(self) -> Codes:
-        return self.problem.test.coded.codes[0, self.split.test.rows]
+        return self.problem.test.coded.codes[0].take(self.split.test.rows)
 
     @cached_property
     def trained(self) -> Floats:
         """How many training rows each class has."""
         rows, weights = self.split.train
-        classes = self.problem.train.coded.codes[0, rows]
+        classes = self.problem.train.coded.codes[0].take(rows)
         return np.bincount(classes, weights, self.problem.classes.size).astype(np.float64)
 
     @cached_property
     def coded(self) -> tuple[Coded, Coded]:
-        """The training and test rows, with the states and bins that `fit` would find in the first."""
+        """Training and test rows, with the states and bins that `fit` would find in the first."""
         problem = self.problem
         train = self.split.train.of(problem.train.coded)
         test = self.split.test.of(problem.test.coded)
         if problem.test is not problem.train:  # the whole of it trains, and is coded already
             return train, test
         variables, numbers = list(train.variables), []
-        unsettled = [*problem.open_states, *problem.open_bins]
-        for at, rows in zip(unsettled, count_each(train, [[x] for x in unsettled]), strict=True):
+        for at, rows in self._states_seen(train, test).items():
             if at in problem.open_bins and rows.any():
                 numbers.append(at)
             elif not rows.all():
@@ -251,6 +260,13 @@ class Fold:
             for at, variable in zip(numbers, binned, strict=True):
                 variables[at] = variable
         return replace(train, variables=tuple(variables)), replace(test, variables=tuple(variables))
+
+    def _states_seen(self, train: Coded, test: Coded) -> dict[int, Floats]:
+        whole = self.problem.open_counts
+        complete = train.total + test.total == self.problem.train.coded.total
+        if complete and train.weights is None:  # the test side is quicker to count
+            return {at: whole[at] - rows for at, rows in _each_counted(test, whole).items()}
+        return _each_counted(train, whole)
 
     def _binned(self, numbers: list[int], train: Coded) -> tuple[Sequence[Variable], Codes, Codes]:
         target, *names = (train.variables[at].name for at in (0, *numbers))

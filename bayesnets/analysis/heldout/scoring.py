@@ -60,9 +60,14 @@ def row_scores(prediction: Prediction, actual: Codes) -> RowScores:
     if BLANK in chosen:
         probabilities = np.nan_to_num(probabilities)
     given = probabilities[np.arange(len(actual)), actual]
-    brier = np.einsum("ij,ij->i", probabilities, probabilities) - 2 * given + 1
-    halved = 2 if probabilities.shape[1] == 2 else 1  # the usual scale for two classes
-    return RowScores(right, 0.0 - np.log(np.maximum(given, LEAST_PROBABILITY)), brier / halved)
+    squares = np.einsum("ij,ij->i", probabilities, probabilities)
+    return _scored(right, given, squares, probabilities.shape[1])
+
+
+def _scored(right: Floats, given: Floats, squares: Any, classes: int) -> RowScores:
+    """From the probability given to the true class, and the sum of all the squared ones."""
+    brier = (squares - 2 * given + 1) / (2 if classes == 2 else 1)  # the usual scale for two
+    return RowScores(right, 0.0 - np.log(np.maximum(given, LEAST_PROBABILITY)), brier)
 
 
 def baseline_scores(trained: Floats, actual: Codes) -> dict[str, RowScores]:
@@ -70,13 +75,12 @@ def baseline_scores(trained: Floats, actual: Codes) -> dict[str, RowScores]:
 
     The majority rule's probabilities are the class shares; a class not yet seen gets half a row.
     """
-    every = np.arange(len(trained), dtype=np.int16)
     shares = np.where(trained > 0, trained, 0.5)
-    coin, majority = (
-        row_scores(Prediction(np.tile(p / p.sum(), (len(p), 1)), every * 0 + p.argmax()), every)
-        for p in (np.ones(len(trained)), shares)
-    )
-    coin.accuracy[:] = 1 / len(trained)
+    even = np.full(len(trained), 1 / len(trained))
+    shares /= shares.sum()
+    coin = _scored(even, even, even @ even, len(even))
+    right = np.arange(len(trained)) == trained.argmax()
+    majority = _scored(right.astype(np.float64), shares, shares @ shares, len(shares))
     at = actual.astype(np.intp)
     return {
         COIN: RowScores(*(x[at] for x in coin)),
@@ -114,7 +118,8 @@ class HeldOut:
         """Student's interval for a loss; Wilson's for accuracy, and for each class's recall."""
         from scipy.special import ndtri
 
-        means, variances, rows = self._moments(scores.of(metric), metric)
+        means, variances, rows, excess = self._moments(scores.of(metric), metric)
+        rows = rows / excess
         if metric in LOSSES:
             mean, lower, upper = self._student(means, variances, rows, level)
             return Estimate(mean, max(lower, 0.0), upper)
@@ -129,12 +134,15 @@ class HeldOut:
         self, scores: RowScores, other: RowScores, metric: str, level: float = 0.95
     ) -> Estimate:
         """One model's score minus another's, paired row by row."""
-        means, variances, rows = self._moments(scores.of(metric) - other.of(metric), metric)
+        means, variances, rows, excess = self._moments(scores.of(metric) - other.of(metric), metric)
         # One imaginary row that differs by 1, or four lucky rows in four would look like proof.
-        return self._student(means, variances + 1 / np.maximum(rows, 1), rows, level)
+        return self._student(means, variances * excess + 1 / np.maximum(rows, 1), rows, level)
 
-    def _moments(self, values: Floats, metric: str) -> tuple[Floats, Floats, Floats]:
-        """By class if balanced, else for all: mean, variance, and worth in independent rows."""
+    def _moments(self, values: Floats, metric: str) -> tuple[Floats, Floats, Floats, float]:
+        """By class if balanced, else for all: mean, variance, and worth in independent rows.
+
+        Last, how many times more the splits vary than the rows' variance explains.
+        """
         rows, sums, squares = self._rows, self._sums(values), self._sums(values * values)
         if metric != "balanced_accuracy":
             rows, sums, squares = (x.sum(axis=1, keepdims=True) for x in (rows, sums, squares))
@@ -145,13 +153,13 @@ class HeldOut:
         within = (variances / each).sum()
         between = (((sums - means * rows) / each).sum(axis=1) ** 2).sum() / max(splits - 1, 1)
         excess = max(between / within, 1) if within > 1e-15 else 1
-        return means, variances, each / (1 / splits + self.overlap) / excess
+        return means, variances, each / (1 / splits + self.overlap), excess
 
     def _student(self, means: Floats, variances: Floats, rows: Floats, level: float) -> Estimate:
         from scipy.special import stdtrit
 
         error = np.sqrt((variances / rows).sum()) / len(means)
-        half = float(stdtrit(max(rows.sum() - 1, 1), (1 + level) / 2) * error)
+        half = float(stdtrit(max(self._rows.sum() - 1, 1), (1 + level) / 2) * error)
         mean = float(means.mean())
         return Estimate(mean, mean - half, mean + half)
 

@@ -1,8 +1,7 @@
 """Seeded splits into training and test rows.
 
-Every split rests on one draw: so many cases, without replacement, from rows that each hold some
-number of them. An ordinary row holds one. A row of a frequency table holds many, which may fall on
-both sides, just as they would if the table were written out.
+What is split is cases. An ordinary row holds one. A row of a frequency table holds many, which may
+fall on both sides, just as they would if the table were written out.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -101,12 +100,24 @@ def k_fold(urn: Urn, folds: int, repeats: int, seed: int | None) -> Splits:
 def _folds(urn: Urn, folds: int, repeats: int, seed: np.random.SeedSequence) -> Iterator[Split]:
     rng = np.random.default_rng(seed)
     for _ in range(repeats):
-        left = urn.counts
-        for fold in range(folds):
-            # As if the cases, sorted by class, were dealt round the folds like cards.
-            taken = urn.draw(rng, left, np.diff((urn.bounds + fold) // folds))
-            left = left - taken
-            yield urn.holding_out(taken)
+        yield from (_dealt_cases if urn.weighted else _dealt_rows)(urn, folds, rng)
+
+
+def _dealt_rows(urn: Urn, folds: int, rng: np.random.Generator) -> Iterator[Split]:
+    """The rows, shuffled within each class, are dealt round the folds like cards."""
+    dealt = np.empty(urn.total, np.int32)
+    dealt[np.concatenate([rng.permutation(x) for x in urn.groups])] = np.arange(urn.total) % folds
+    for fold in range(folds):
+        yield Split(Part(np.flatnonzero(dealt != fold)), Part(np.flatnonzero(dealt == fold)))
+
+
+def _dealt_cases(urn: Urn, folds: int, rng: np.random.Generator) -> Iterator[Split]:
+    """The same deal, without writing out the cases."""
+    left = urn.counts
+    for fold in range(folds):
+        taken = urn.draw(rng, left, np.diff((urn.bounds + fold) // folds))
+        left = left - taken
+        yield urn.holding_out(taken)
 
 
 def hold_out(urn: Urn, share: float, repeats: int, seed: int | None) -> Splits:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -91,7 +90,7 @@ class Trial:
             calibration=pd.DataFrame(
                 list(self._calibration()), columns=["model", "predicted", "observed", "rows"]
             ),
-            splits=partial(_positions, self.splits, train.positions, test.positions),
+            splits=_Positions(self.splits, train.positions, test.positions),
             level=level,
             remarks=tuple(self._remarks()),
         )
@@ -188,5 +187,16 @@ def _confidence(prediction: Prediction) -> Floats:
     return np.where(chosen == BLANK, 0.0, given)
 
 
-def _positions(splits: Splits, trained: Ints, tested: Ints) -> Iterator[tuple[Ints, Ints]]:
-    return ((trained[train.rows], tested[test.rows]) for train, test in splits)
+@dataclass(frozen=True, eq=False)
+class _Positions:
+    """The splits by position in the user's tables, where some rows may have no class."""
+
+    splits: Splits
+    trained: Ints
+    tested: Ints
+
+    def __len__(self) -> int:
+        return self.splits.count
+
+    def __iter__(self) -> Iterator[tuple[Ints, Ints]]:
+        return ((self.trained[train.rows], self.tested[test.rows]) for train, test in self.splits)
