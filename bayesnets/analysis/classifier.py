@@ -21,7 +21,8 @@ from bayesnets.formats.json_model import model_from_json, model_to_json
 from bayesnets.inference.ensemble import Ensemble
 from bayesnets.inference.evidence import Evidence
 from bayesnets.learning.augmented import kdb, tan
-from bayesnets.learning.auto.stages import bins_for, learn_ensemble
+from bayesnets.learning.auto.stages import learn_ensemble
+from bayesnets.learning.auto.views import bins_for
 from bayesnets.learning.auto.terms import blanks_as_states
 from bayesnets.learning.estimate import estimate
 from bayesnets.learning.recipes import full_joint, naive

@@ -8,6 +8,7 @@ nothing more about the class than its parents do. A *clique* is a few features c
 with the target; each member in turn is the child of the others, under a weight of its own.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -20,21 +21,24 @@ from bayesnets.core.compiled import kernel, thread_count, threaded
 BLOCK = 8192  # rows scored at once
 
 
-def lift(seen: Any, of_class: Any, share: Any, parents: int) -> Any:
-    """Rows seen over rows expected, drawn towards one by a few imaginary rows on both sides.
+def lift(seen: Any, of_class: Any, share: Any, imaginary: float) -> Any:
+    """Rows seen over rows expected, drawn towards one by some imaginary rows on both sides.
 
     `of_class` rows have this class and these parents; `share` of all such rows have this value.
     """
-    imaginary = 0.7 if parents else 1.5
     return (seen + imaginary) / (of_class * share + imaginary)
 
 
 @dataclass(frozen=True)
 class View:
-    """A variable with its states in groups, so that a number can be read coarsely or finely."""
+    """A variable with its states in groups, so that a number can be read coarsely or finely.
+
+    The first `blurred` groups are rising bands: a row in one counts in part for its neighbours.
+    """
 
     variable: int
     groups: tuple[int, ...]
+    blurred: int = 0
 
     @cached_property
     def size(self) -> int:
@@ -43,6 +47,13 @@ class View:
     @cached_property
     def _group_of_code(self) -> Codes:
         return np.array([*self.groups, BLANK], np.int16)
+
+    @cached_property
+    def blur(self) -> Floats:
+        """Column j says how a row of group j is shared out: by a bell curve one band wide."""
+        shares, bands = np.eye(self.size), np.arange(self.blurred)
+        shares[: self.blurred, : self.blurred] = np.exp(-0.5 * (bands[:, None] - bands) ** 2)
+        return shares / shares.sum(axis=0)
 
     def read(self, codes: Codes) -> Codes:
         """Each row's group, or BLANK where nothing is known."""
@@ -55,17 +66,32 @@ class Clique:
 
     views: tuple[View, ...]
     counts: Floats
-    weights: tuple[float, ...]
+    weights: tuple[float, ...] = ()
+
+    @cached_property
+    def smoothed(self) -> Floats:
+        """The counts, shared out along each blurred axis."""
+        cells = self.counts
+        for axis, view in enumerate(self.views):
+            if view.blurred:
+                before = math.prod(self.counts.shape[:axis])
+                cells = view.blur @ cells.reshape(before, view.size, -1)
+        return cells.reshape(self.counts.shape)
+
+    @cached_property
+    def imaginary(self) -> float:
+        """How many rows `lift` adds. Blurred counts are steadier, and need fewer."""
+        return (0.7 if self.views[1:] else 1.5) * 0.2 ** sum(v.blurred > 0 for v in self.views)
 
     def log_lifts(self, child: int, unknown: tuple[int, ...] = ()) -> Floats:
         """One family's table. Parents in `unknown` gain a last place, where they are summed out."""
-        counts = self.counts
+        counts = self.smoothed
         for axis in unknown:
             if axis != child:
                 counts = np.concatenate([counts, counts.sum(axis, keepdims=True)], axis)
         of_class, rows = counts.sum(child, keepdims=True), counts.sum(-1, keepdims=True)
         share = rows / np.maximum(rows.sum(child, keepdims=True), np.finfo(float).tiny)
-        return np.log(lift(counts, of_class, share, len(self.views) - 1))
+        return np.log(lift(counts, of_class, share, self.imaginary))
 
     def strength(self, child: int) -> float:
         """What one family adds to the log score of a training row's own class, on average."""
@@ -95,7 +121,10 @@ class Ensemble:
         lowest = codes.min(axis=1, initial=0)
         unknown = {v for v in views if lowest[v.variable] == BLANK}
         lines = [np.array([line_of[view] for view in clique.views]) for clique in self.cliques]
-        tables = [self._table(clique, unknown) for clique in self.cliques]
+        tables = [
+            table if unknown.isdisjoint(clique.views) else self._table(clique, unknown)
+            for clique, table in zip(self.cliques, self._tables, strict=True)
+        ]
         answers = np.empty((codes.shape[1], len(self.prior)))
 
         def score(start: int) -> None:
@@ -118,6 +147,10 @@ class Ensemble:
     @cached_property
     def _offset_per_weight(self) -> Floats:
         return self.offset / sum(sum(clique.weights) for clique in self.cliques)
+
+    @cached_property
+    def _tables(self) -> list[Floats]:
+        return [self._table(clique, set()) for clique in self.cliques]
 
     def _table(self, clique: Clique, unknown: set[View]) -> Floats:
         """What its families add to the scores. An unknown view's axis gains a place for BLANK."""

@@ -13,12 +13,12 @@ import numpy as np
 from bayesnets.core.arrays import Codes, Floats, Ints
 from bayesnets.core.compiled import kernel
 from bayesnets.learning.auto.terms import Singles
+from bayesnets.learning.auto.views import Members
 
 MOST_MEMBERS = 5
 BEAM = 4
-WANTED = 8  # cliques from one search
-
-Members = tuple[int, ...]
+SHORTLIST = 32  # of each size
+WANTED = 10  # cliques from one search
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,21 +30,16 @@ class Search:
     variables: Ints
     most_cells: int
 
-    def cliques(
-        self, codes: Codes, errors: Floats, seeds: Ints, tried: Collection[Members]
-    ) -> list[Members]:
-        """New cliques grown from the seeds, none inside another. `errors` is classes by rows."""
-        lanes = np.ascontiguousarray(np.vstack([errors, (errors**2).sum(axis=0)]).T, np.float32)
-        beam: list[Members] = [(seed,) for seed in seeds[: 2 * BEAM].tolist()]
+    def cliques(self, codes: Codes, lanes: Singles, tried: Collection[Members]) -> list[Members]:
+        """New cliques grown from the first lines, none inside another."""
+        beam: list[Members] = [(seed,) for seed in self.lines[: 2 * BEAM].tolist()]
         found: dict[Members, float] = {}
         for _ in range(1, MOST_MEMBERS):
             scores = np.zeros((len(beam), len(self.lines)))
             facts = self.lines, self.sizes, self.variables, self.most_cells
             _score(codes, lanes, np.array(beam), *facts, scores)
             level: dict[Members, float] = {}
-            for at in np.argsort(-scores, axis=None, kind="stable")[
-                : 3 * BEAM * len(beam)
-            ].tolist():
+            for at in np.argsort(-scores, axis=None, kind="stable")[:SHORTLIST].tolist():
                 stem, line = divmod(at, len(self.lines))
                 if (score := scores.item(at)) > -np.inf:
                     level[tuple(sorted((*beam[stem], self.lines.item(line))))] = score
@@ -64,6 +59,20 @@ class Search:
         return [tuple(sorted(members)) for members in chosen]
 
 
+def lanes_of(errors: Floats, weights: Floats, stands_for: Floats) -> Singles:
+    """For each row, its errors along their three main directions, and then their squares.
+
+    Up to four classes this loses nothing. With more, it attends to those most confused just now.
+    """
+    errors = errors * (weights * stands_for)
+    directions = np.linalg.eigh(errors @ errors.T).eigenvectors[:, -3:]
+    lanes = np.zeros((errors.shape[1], 4), np.float32)
+    lanes[:, : directions.shape[1]] = errors.T @ directions
+    # A row that occurred several times is so many witnesses; one drawn to stand for others is not.
+    lanes[:, 3] = (lanes**2).sum(axis=1) * (1 - (1 - 1 / np.maximum(weights, 1)) / stands_for)
+    return lanes
+
+
 @kernel
 def _score(
     codes: Codes,
@@ -75,9 +84,9 @@ def _score(
     most_cells: int,
     scores: Floats,
 ) -> None:
-    """Score each stem with each line. A row of `lanes` is its errors, then their sum of squares."""
-    rows, width = lanes.shape
-    sums = np.zeros((most_cells, width), np.float32)
+    """Score each stem with each line."""
+    rows = len(lanes)
+    errors, sums = lanes.ravel(), np.zeros(4 * most_cells, np.float32)
     numbers, cells = np.empty(rows, np.uint32), np.empty(rows, np.uint32)
     for stem in range(len(stems)):
         span = 1
@@ -96,17 +105,17 @@ def _score(
                 scores[stem, at] = -np.inf
                 continue
             for row in range(rows):
-                cells[row] = numbers[row] * size + line[row]
+                cells[row] = 4 * (numbers[row] * size + line[row])
             for row in range(rows):
-                for lane in range(width):
-                    sums[cells[row], lane] += lanes[row, lane]
-            score = 0.0
+                for lane in range(4):
+                    sums[np.uint32(cells[row] + lane)] += errors[np.uint32(4 * row + lane)]
+            score = np.float32(0)
             for visit in range(min(rows, span * size)):
-                cell = cells[visit] if rows < span * size else np.uint32(visit)
-                squares, piled = sums[cell, width - 1], np.float32(0)
-                for lane in range(width - 1):
-                    piled += sums[cell, lane] ** 2
-                    sums[cell, lane] = 0
-                sums[cell, width - 1] = 0
+                cell = cells[visit] if rows < span * size else np.uint32(4 * visit)
+                squares, piled = sums[cell + 3], np.float32(0)
+                for lane in range(3):
+                    piled += sums[cell + lane] * sums[cell + lane]
+                for lane in range(4):
+                    sums[cell + lane] = 0
                 score += (piled - squares) / (squares + np.float32(2))
             scores[stem, at] = score

@@ -1,28 +1,27 @@
 """The ensemble, grown in stages: weigh the star, then search, weigh and prune by turns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from bayesnets.core.arrays import Floats
 from bayesnets.core.errors import TooLarge
-from bayesnets.inference.ensemble import Clique, Ensemble, View
-from bayesnets.learning.auto.search import Members, Search
-from bayesnets.learning.auto.terms import Singles, Term, held_out, sample_of, viewed, views_of
+from bayesnets.inference.ensemble import Clique, Ensemble
+from bayesnets.learning.auto.search import Search, lanes_of
+from bayesnets.learning.auto.terms import Term, held_out, sample_of
+from bayesnets.learning.auto.views import Members, Views, views_of
 from bayesnets.learning.auto.weights import Fit, Regression, draw
 from bayesnets.tabular.count import Coded, count, count_each, distinct
 
 STAGES = 6
 MOST_CLASSES = 1000
-MOST_STAR = 1000  # families of the star that get a weight
+WHOLE_STAR = 256  # families; a larger star is thinned
+MOST_STAR = 1000
 MOST_SEARCHED = 128  # views that one search considers
 MOST_ROWS = 30_000  # that judge the families; the tables count every row
 MOST_TERMS = 2**25  # numbers held for those rows
-
-
-def bins_for(rows: float) -> int:
-    """How finely to cut numbers, so that `views_of` has something to choose from."""
-    return 8 if rows < 1000 else 32 if rows < 10_000 else 64
+MANY_ROWS = 2000  # from here on, sharp bands are well filled and are offered beside blurred ones
 
 
 def learn_ensemble(data: Coded) -> Ensemble:
@@ -37,12 +36,13 @@ def learn_ensemble(data: Coded) -> Ensemble:
     shares = count(data, [0]) + min(0.5, data.total / data.rows)
     prior = shares / shares.sum()
     views = views_of(data)
-    if classes == 1 or len(views) == 1:
+    if classes == 1 or not views.star:
         return Ensemble(prior, np.zeros(classes), ())
-    data = viewed(data, views)
+    data = views.rows(data)
+    new = _star(data, views)
     rng = np.random.default_rng(0)
-    most_rows = min(MOST_ROWS, MOST_TERMS // (classes * (min(len(views), MOST_STAR) + 100)))
-    sample = sample_of(data, max(most_rows, classes), rng)
+    most_rows = min(MOST_ROWS, MOST_TERMS // (classes * (len(new) + 100)))
+    sample = sample_of(data, views.every, max(most_rows, classes), rng)
     start = np.log(prior * sample.kept / (prior @ sample.kept))
     truth = (sample.codes[0] == np.arange(classes)[:, None]).astype(np.float32)
     regression = Regression(sample, start, truth, rng)
@@ -51,7 +51,6 @@ def learn_ensemble(data: Coded) -> Ensemble:
     fit = regression.at(values, np.empty(0), np.zeros(classes))
     terms: list[Term] = []
     tried: set[Members] = set()
-    new = _star(data)
     for stage in range(STAGES + 1):
         # A family of the star stays even at weight zero, since later ones may come to need it.
         kept = [at for at, term in enumerate(terms) if fit.weights[at] or len(term.members) == 1]
@@ -66,32 +65,50 @@ def learn_ensemble(data: Coded) -> Ensemble:
             break
         found = _search(data, views, terms, fit, regression, tried)
         tried.update(found)
-        new = _terms(data, found)
+        cliques = [*map(views.blurred, found), *(found if data.total >= MANY_ROWS else ())]
+        held = {term.members for term, weight in zip(terms, fit.weights, strict=True) if weight}
+        new = _terms(data, views, [m for m in dict.fromkeys(cliques) if m not in held])
     fit = regression.improved(values, searched, fit, 4)
-    return Ensemble(prior, fit.offset, _cliques(views, terms, fit.weights))
+    return Ensemble(prior, fit.offset, _weighted_cliques(terms, fit.weights))
 
 
-def _terms(data: Coded, cliques: Sequence[Members]) -> list[Term]:
-    tables = count_each(data, [(*members, 0) for members in cliques])
-    pairs = zip(cliques, tables, strict=True)
-    return [Term(members, at, table) for members, table in pairs for at in range(len(members))]
+def _terms(data: Coded, views: Views, cliques: Sequence[Members]) -> list[Term]:
+    terms = []
+    for members, counts in zip(cliques, count_each(data, [(*m, 0) for m in cliques]), strict=True):
+        clique = Clique(tuple(views.every[line] for line in members), counts)
+        terms += [Term(members, child, clique) for child in range(len(members))]
+    return terms
 
 
-def _star(data: Coded) -> list[Term]:
-    """A family for each view or, of very many, for those that depend most clearly on the target."""
-    star = _terms(data, [(line,) for line in range(1, len(data.variables))])
+def _star(data: Coded, views: Views) -> list[Term]:
+    """A family for each view or, of very many, for those that stand out from chance.
 
-    def clarity(term: Term) -> float:
-        expected = np.outer(term.counts.sum(axis=1), term.counts.sum(axis=0)) / data.total
-        freedom = (len(expected) - 1) * (expected.shape[1] - 1)
-        return (((term.counts - expected) ** 2 / (expected + 0.5)).sum() - freedom) / freedom**0.5
+    The cut is Benjamini and Hochberg's, set so that up to half of those kept may be noise. It
+    keeps a few features if a few are strong, and many if many are weak.
+    """
+    star = _terms(data, views, [(line,) for line in views.star])
+    if len(star) <= WHOLE_STAR:
+        return star
+    from scipy.special import chdtrc
 
-    return star if len(star) <= MOST_STAR else sorted(star, key=clarity)[-MOST_STAR:]
+    squares, freedom = np.array([_chi_square(term.clique.counts) for term in star]).T
+    chances = chdtrc(freedom, squares)
+    ranked = np.lexsort((-squares, chances))
+    passing = np.flatnonzero(chances[ranked] <= np.arange(1, len(star) + 1) / (2 * len(star)))
+    return [star[at] for at in ranked[: min(passing.max(initial=0) + 1, MOST_STAR)]]
+
+
+def _chi_square(counts: Floats) -> tuple[float, int]:
+    """Pearson's statistic and its degrees of freedom."""
+    counts = counts[counts.any(axis=1)]
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0) / counts.sum())
+    freedom = (len(counts) - 1) * (counts.shape[1] - 1)
+    return ((counts - expected) ** 2 / expected).sum(), max(freedom, 1)
 
 
 def _search(
     data: Coded,
-    views: Sequence[View],
+    views: Views,
     terms: Sequence[Term],
     fit: Fit,
     regression: Regression,
@@ -99,31 +116,26 @@ def _search(
 ) -> list[Members]:
     """Search near the variables that carry weight; a random factor gives the others a turn."""
     sample, rng = regression.sample, regression.rng
-    variables = np.array([view.variable for view in views])
+    variables = np.array([view.variable for view in views.every])
     carried = np.full(variables.max() + 1, 0.01)
     for term, weight in zip(terms, fit.weights.tolist(), strict=True):
-        for member in term.members if weight else ():
-            carried[views[member].variable] += weight
-    coarse = np.array([view.size <= 5 or view.size >= len(view.groups) for view in views])
-    lines = np.flatnonzero(coarse)[1:]
+        for view in term.clique.views if weight else ():
+            carried[view.variable] += weight
+    lines = np.array(list(views.searched))
     lines = lines[np.argsort(-carried[variables[lines]] * rng.exponential(size=len(lines)))]
 
     errors = regression.truth - fit.probabilities
     importance = np.sqrt(((errors**2).sum(axis=0) + 1e-12) * sample.weights)
     rows, stands_for = draw(importance, max(1000, len(importance) / 6), rng)
-    errors = errors[:, rows] * (stands_for * sample.weights[rows])
-    most_cells = int(np.clip(2 * data.total, 64, min(4096, 2**16 // len(errors))))
+    lanes = lanes_of(errors[:, rows], sample.weights[rows], stands_for)
+    most_cells = int(np.clip(2 * data.total, 64, views.most_cells // 2))
     search = Search(lines[:MOST_SEARCHED], data.sizes, variables, most_cells)
-    return search.cliques(sample.codes.take(rows, axis=1), errors, lines, tried)
+    return search.cliques(sample.codes.take(rows, axis=1), lanes, tried)
 
 
-def _cliques(views: Sequence[View], terms: Sequence[Term], weights: Floats) -> tuple[Clique, ...]:
-    counts = {term.members: term.counts for term in terms}
-    by_child: dict[Members, list[float]] = {}
+def _weighted_cliques(terms: Iterable[Term], weights: Floats) -> tuple[Clique, ...]:
+    by_child: dict[Clique, list[float]] = {}
     for term, weight in zip(terms, weights.tolist(), strict=True):
         if weight:
-            by_child.setdefault(term.members, [0.0] * len(term.members))[term.child] = weight
-    return tuple(
-        Clique(tuple(views[line] for line in members), counts[members].copy(), tuple(chosen))
-        for members, chosen in by_child.items()
-    )
+            by_child.setdefault(term.clique, [0.0] * len(term.members))[term.child] = weight
+    return tuple(replace(clique, weights=tuple(chosen)) for clique, chosen in by_child.items())

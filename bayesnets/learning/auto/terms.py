@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from numbers import Real
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,8 +11,7 @@ from numpy.typing import NDArray
 from bayesnets.core.arrays import BLANK, Codes, Floats, Ints
 from bayesnets.core.compiled import inlined, kernel
 from bayesnets.core.variable import BLANK_STATE, Variable
-from bayesnets.inference.ensemble import View, lift
-from bayesnets.tabular.binning import MOST_LABELS
+from bayesnets.inference.ensemble import Clique, View, lift
 from bayesnets.tabular.count import Coded
 
 Singles: TypeAlias = NDArray[np.float32]
@@ -26,16 +24,20 @@ class Term(NamedTuple):
 
     members: tuple[int, ...]
     child: int
-    counts: Floats
+    clique: Clique
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """The rows on which families are judged. Of each class, the share `kept` is among them."""
+    """The rows on which families are judged. Of each class, the share `kept` is among them.
+
+    `stays` is, for each view and row, how much of the row blurring leaves in its own group.
+    """
 
     codes: Codes
     weights: Floats
     kept: Floats
+    stays: Singles
 
 
 def blanks_as_states(data: Coded) -> Coded:
@@ -48,41 +50,7 @@ def blanks_as_states(data: Coded) -> Coded:
     return Coded(tuple(variables), codes, data.weights)
 
 
-def views_of(data: Coded) -> list[View]:
-    """The target, and each feature that varies. A number is read in 2, 4, 8... bands."""
-    views = [View(0, tuple(range(data.variables[0].size)))]
-    finest = max(MOST_LABELS, 1.5 * data.total ** (1 / 3))
-    varies = data.codes.min(axis=1) < data.codes.max(axis=1)
-    for at, variable in enumerate(data.variables):
-        if at and varies[at]:
-            for bands in _band_counts(variable, finest):
-                values = variable.size - variable.has_blank_state
-                # The blank state, if there is one, comes out in a band of its own.
-                groups = tuple(code * bands // values for code in range(variable.size))
-                views.append(View(at, groups))
-    return views
-
-
-def _band_counts(variable: Variable, finest: float) -> list[int]:
-    values = variable.states[: variable.size - variable.has_blank_state]
-    if variable.edges is None and not all(isinstance(value, Real) for value in values):
-        return [len(values)]
-    coarser = (2**power for power in range(1, (len(values) - 1).bit_length()))
-    # Integer labels may be mere codes, so they are always read one by one as well.
-    whole = [len(values)] if variable.edges is None or len(values) <= finest else []
-    return [*(bands for bands in coarser if bands <= finest), *whole]
-
-
-def viewed(data: Coded, views: Sequence[View]) -> Coded:
-    """The same rows with a line for each view."""
-    numbered = {size: Variable(size, tuple(range(size))) for size in {v.size for v in views}}
-    codes = np.empty((len(views), data.rows), np.int16)
-    for line, view in zip(codes, views, strict=True):
-        line[:] = view.read(data.codes)
-    return Coded(tuple(numbered[view.size] for view in views), codes, data.weights)
-
-
-def sample_of(data: Coded, most: int, rng: np.random.Generator) -> Sample:
+def sample_of(data: Coded, views: Sequence[View], most: int, rng: np.random.Generator) -> Sample:
     """All of the distinct rows or, past `most`, fewer from the large classes."""
     assert data.weights is not None
     weights, kept = data.weights.copy(), np.ones(data.variables[0].size)
@@ -97,25 +65,40 @@ def sample_of(data: Coded, most: int, rng: np.random.Generator) -> Sample:
             weights[members] = np.diff(np.round(running * rate), prepend=0) / max(rate, 1)
             kept[state] = min(rate, 1)
     chosen = np.flatnonzero(weights)
-    return Sample(data.codes.take(chosen, axis=1), weights[chosen], kept)
+    codes = data.codes.take(chosen, axis=1)
+    stays = np.ones(codes.shape, np.float32)
+    for line, view in enumerate(views):
+        if view.blurred:
+            stays[line] = view.blur.diagonal().take(codes[line])
+    return Sample(codes, weights[chosen], kept, stays)
 
 
 def held_out(terms: Sequence[Term], sample: Sample, out: Singles) -> None:
     """Write the log lifts, as terms by classes by rows."""
     taken = np.minimum(sample.weights, 1)
-    for term, lifts in zip(terms, out, strict=True):
-        shape = term.counts.shape
-        before = math.prod(shape[: term.child])
-        counts = term.counts.reshape(before, shape[term.child], -1, shape[-1])
-        _lifts(counts, np.array(term.members), np.array(shape), sample.codes, taken, lifts)
-        np.log(lifts, out=lifts)
+    for (members, child, clique), lifts in zip(terms, out, strict=True):
+        shape = clique.counts.shape
+        counts = clique.smoothed.reshape(math.prod(shape[:child]), shape[child], -1, shape[-1])
+        axes = np.array([members, shape[:-1]])
+        _lifts(counts, clique.imaginary, axes, child, sample.codes, taken, sample.stays, lifts)
+    np.log(out, out=out)
 
 
 @kernel
 def _lifts(
-    counts: Floats, members: Ints, sizes: Ints, codes: Codes, taken: Floats, out: Singles
+    counts: Floats,
+    imaginary: float,
+    axes: Ints,
+    child: int,
+    codes: Codes,
+    taken: Floats,
+    stays: Singles,
+    out: Singles,
 ) -> None:
-    """`counts` has four axes: the parents before the child, the child, the rest, and the class."""
+    """`counts` has four axes: the parents before the child, the child, the rest, and the class.
+
+    `axes` has the members' lines, and then their sizes.
+    """
     before, values, after, classes = counts.shape
     seen = counts.reshape(-1, classes)
     # For each cell, the row of `of_class` that holds its parents' counts.
@@ -133,15 +116,20 @@ def _lifts(
                 in_parents[parents] += in_cell[cell]
                 cell += 1
 
-    cells = np.zeros(len(taken), np.int32)
-    for axis in range(len(members)):
-        size, line = np.int32(sizes[axis]), codes[members[axis]]
+    cells, from_parents = np.zeros(len(taken), np.int32), taken.copy()
+    for axis in range(axes.shape[1]):
+        line, size = axes[0, axis], np.int32(axes[1, axis])
         for row in range(len(taken)):
-            cells[row] = cells[row] * size + line[row]
+            cells[row] = cells[row] * size + codes[line, row]
+        if axis != child:
+            for row in range(len(taken)):
+                from_parents[row] *= stays[line, row]
     for row in range(len(taken)):
-        at, own, one = np.uint32(cells[row]), np.uint32(codes[0, row]), taken[row]
-        up = np.uint32(above[at])
-        share = (in_cell[at] - one) / max(in_parents[up] - one, 1e-9)
+        at, own = np.uint32(cells[row]), np.uint32(codes[0, row])
+        up, gone_above = np.uint32(above[at]), from_parents[row]
+        gone = gone_above * stays[axes[0, child], row]
+        share = max(in_cell[at] - gone, 0) / max(in_parents[up] - gone_above, 1e-9)
         for state in range(classes):
-            out[state, row] = _lift(seen[at, state], of_class[up, state], share, len(members) - 1)
-        out[own, row] = _lift(seen[at, own] - one, of_class[up, own] - one, share, len(members) - 1)
+            out[state, row] = _lift(seen[at, state], of_class[up, state], share, imaginary)
+        others = max(of_class[up, own] - gone_above, 0)
+        out[own, row] = _lift(max(seen[at, own] - gone, 0), others, share, imaginary)

@@ -16,6 +16,7 @@ from bayesnets.learning.auto.terms import Sample, Singles
 
 RIDGE = 8.0  # on each weight, where the target is pure noise
 HURDLE = 3.3  # standard errors that a family with parents must clear there: it won a search
+POOLING = 10  # weights of zero that count towards the star's mean
 SETTLED = 0.05  # nats; a step that gains less is the last
 
 
@@ -30,7 +31,7 @@ class Fit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """`start` is the log of each class's share of the sample; `truth` is one at each row's class."""
+    """`start` is the log of each class's share of the sample; `truth` marks each row's class."""
 
     sample: Sample
     start: Floats
@@ -52,12 +53,16 @@ class Regression:
         count, classes = len(terms), len(self.start)
         entropy = min(-np.exp(self.start) @ self.start, np.log(2))
         noise = np.clip(fit.loss / (entropy * self.sample.weights.sum()), 1e-4, 1)
-        ridge = np.concatenate([np.full(count, RIDGE * noise**0.3), np.ones(classes)])
+        # The star's weights are drawn towards their mean, so that many weak features keep a voice.
+        star = 1 - searched
+        ridge = np.eye(count + classes)
+        ridge[:count, :count] -= np.outer(star, star / (star.sum() + POOLING))
+        ridge[:count, :count] *= RIDGE * noise**0.3
         lasso = np.zeros(count + classes)
 
         def cost(trial: Fit) -> float:
             point = np.concatenate([trial.weights, trial.offset])
-            return trial.loss + point @ (lasso + ridge * point / 2)
+            return trial.loss + point @ (lasso + ridge @ point / 2)
 
         for step in range(steps):
             curvature = self._curvature(terms, fit.probabilities)
@@ -67,7 +72,7 @@ class Regression:
             point = np.concatenate([fit.weights, fit.offset])
             slope = np.concatenate([terms.reshape(count, -1) @ errors.ravel(), errors.sum(axis=1)])
             goal = point.copy()
-            _descend(curvature + np.diag(ridge), slope + lasso + ridge * point, goal, count)
+            _descend(curvature + ridge, slope + lasso + ridge @ point, goal, count)
             for length in 0.4 ** np.arange(12):
                 moved = point + length * (goal - point)
                 trial = self.at(terms, moved[:count], moved[count:])
@@ -109,7 +114,7 @@ def draw(importance: Floats, wanted: float, rng: np.random.Generator) -> tuple[I
 
 @kernel
 def _descend(curvature: Floats, slope: Floats, point: Floats, bounded: int) -> None:
-    """Move to the bottom of a quadratic, keeping the first `bounded` coordinates at zero or more."""
+    """Move to the bottom of a quadratic; the first `bounded` coordinates stay at zero or more."""
     for _ in range(200):
         largest = 0.0
         for at in range(len(point)):
