@@ -78,14 +78,16 @@ class Asker:
         return product_index([self.index(at) for at in positions])
 
     def series(self, answer: Floats, positions: Sequence[int]) -> pd.Series:
-        return pd.Series(answer, self.joint_index(positions), name="probability", copy=False)
+        index = self.index(positions[0]) if len(positions) == 1 else self.joint_index(positions)
+        return pd.Series(answer, index, name="probability", copy=False)
 
     def each_series(self, answers: Floats) -> dict[Label, pd.Series]:
         """Every variable's distribution, given them end to end."""
         found, start = {}, 0
-        for at, variable in enumerate(self.model.variables):
-            found[variable.name] = self.series(answers[start : start + variable.size], [at])
-            start += variable.size
+        for at, (name, size) in enumerate(
+            zip(self.model.names.labels, self.model.sizes, strict=True)
+        ):
+            found[name] = self.series(answers[start : (start := start + size)], (at,))
         return found
 
     def posterior(self, engine: Answers, query: Sequence[int], evidence: Evidence) -> Floats:

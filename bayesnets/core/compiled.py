@@ -55,9 +55,12 @@ def kernel(function: F) -> F:
 
 
 def internal(function: F) -> F:
-    """A function that only kernels call. It is cached as part of them, and compiles sooner."""
-    bare = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
-    return cast(F, bare(function))
+    """A function that only kernels call, and that makes no arrays.
+
+    Without reference counts and wrappers it compiles sooner, and costs little to call.
+    """
+    bare = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(F, numba.njit(error_model="numpy", **bare)(function))
 
 
 def inlined(function: F) -> F:

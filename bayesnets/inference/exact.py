@@ -136,16 +136,13 @@ class ExactEngine:
         return out
 
     def _forward(self, plan: Plan, evidence: Evidence, algebra: int, out: Floats) -> None:
-        values, folds, codes = self._values(plan, evidence, algebra), plan.folds, evidence.codes
-        if len(folds):  # once, before the threads start
-            forward.posteriors(
-                folds, plan.steps, plan.axes, values, codes, (0, 0, 1, 0, algebra), out
-            )
-            folds = folds[:0]
+        values = self._values(plan, evidence, algebra)
 
         def work(span: Span) -> None:
-            forward.posteriors(folds, plan.steps, plan.axes, values, codes, span, out)
+            forward.posteriors(plan.steps, plan.axes, values, evidence.codes, span, out)
 
+        if values is not self.values:
+            work((0, 0, 1, 0, algebra))  # the folds, before the threads start
         for _ in self._spread(work, plan, evidence.rows, algebra):
             pass
 
@@ -224,11 +221,11 @@ class ExactEngine:
     def _values(self, plan: Plan, evidence: Evidence, algebra: int) -> Floats:
         """The tables, then any soft evidence, then room for the folds."""
         values = self.values if algebra == SUM else self._logs
-        if plan.shared == len(values):
+        if plan.values == len(values):
             return values
         with np.errstate(divide="ignore"):
             soft = [each if algebra == SUM else np.log(each) for each in evidence.soft.values()]
-        room = np.empty(plan.shared - len(values) - sum(map(len, soft)))
+        room = np.empty(plan.values - len(values) - sum(map(len, soft)))
         return np.concatenate([values, *soft, room])
 
     @cached_property

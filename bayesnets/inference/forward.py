@@ -13,22 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64 as index  # Numba checks signed indices for wrapping, which stops SIMD
 
-from bayesnets.core.arrays import Codes, Floats, Ints
+from bayesnets.core.arrays import Codes, Floats, Ints, Records
 from bayesnets.core.compiled import inlined, internal, kernel
-from bayesnets.inference.plan import (
-    BEGIN,
-    CELLS,
-    COMBINE,
-    END,
-    KIND,
-    LOAD,
-    OUT,
-    SIZE,
-    STRIDE_A,
-    STRIDE_B,
-    A,
-    B,
-)
+from bayesnets.inference.plan import FOLD, INDICATE, LOAD
 
 SUM, LOG_SUM, LOG_MAX = 0, 1, 2  # the algebra: how terms multiply and add
 TRUSTED = 1e-250
@@ -44,16 +31,15 @@ class Block(NamedTuple):
     algebra: int
 
 
-@internal
+@inlined
 def new_block(cells: Floats, width: int, algebra: int) -> Block:
     return Block(cells, np.empty((2, INNER), np.int64), np.empty(width, np.int64), algebra)
 
 
 @kernel
 def posteriors(
-    folds: Ints,
-    steps: Ints,
-    axes: Ints,
+    steps: Records,
+    axes: Records,
     values: Floats,
     codes: Codes,
     span: tuple[int, int, int, int, int],
@@ -61,13 +47,12 @@ def posteriors(
 ) -> None:
     """For rows from start to stop: a line of `out` for each cell of the query, and one of totals.
 
-    `span` is (start, stop, width, working cells for a row, algebra). Folds, if any, run first.
+    `span` is (start, stop, width, working cells for a row, algebra). With no rows, run the folds.
     """
     start, stop, width, room, algebra = span
-    run(folds, axes, values, codes, start, np.int64(1), new_block(values, width, algebra))
-    block = new_block(np.empty(room * width), width, algebra)
-    result, count = steps[-1, OUT], steps[-1, CELLS]
-    for first in range(start, stop, width):
+    block = new_block(np.empty(room * width) if start < stop else values, width, algebra)
+    result, count = steps[-1].out, steps[-1].cells
+    for first in range(start, max(stop, 1), width):
         rows = min(width, stop - first)
         run(steps, axes, values, codes, first, rows, block)
         for row in range(rows):
@@ -84,32 +69,35 @@ def posteriors(
 
 @internal
 def run(
-    steps: Ints, axes: Ints, values: Floats, codes: Codes, first: int, rows: int, block: Block
+    steps: Records, axes: Records, values: Floats, codes: Codes, first: int, rows: int, block: Block
 ) -> None:
-    """Make each step's factor for so many rows from `first`."""
+    """Make each step's factor for so many rows from `first`; for no rows, each fold's."""
     cells, offsets, moves, algebra = block
+    folding, rows = rows == 0, max(rows, 1)
     width = index(rows)
-    for step in range(len(steps)):
-        kind, out = steps[step, KIND], steps[step, OUT]
-        if kind != LOAD and kind != COMBINE:
+    for step in steps:
+        kind, out = step.kind, step.out
+        if (kind == FOLD) != folding:
+            continue
+        if kind == INDICATE:
             one, zero = (1.0, 0.0) if algebra == SUM else (0.0, -np.inf)
-            for state in range(steps[step, CELLS]):
+            for state in range(step.cells):
                 into = index((out + state) * rows)
                 for row in range(width):
-                    code = codes[index(steps[step, A]), index(first) + row]
+                    code = codes[index(step.a), index(first) + row]
                     cells[into + row] = one if (code < 0) | (code == state) else zero
             continue
-        begin, end = steps[step, BEGIN], steps[step, END]
+        begin, end = step.begin, step.end
         inner, split = list_offsets(axes, begin, end, offsets)
         if kind == LOAD:
-            list_moves(axes, end, steps[step, B], codes, first, width, moves)
-        for outer in range(steps[step, CELLS] // inner):
+            list_moves(axes, end, step.b, codes, first, width, moves)
+        for outer in range(step.cells // inner):
             a, b = outer_offsets(axes, split, end, outer)
-            a, b, into = a + steps[step, A], b + steps[step, B], out + outer * inner
+            a, b, into = a + step.a, b + step.b, out + outer * inner
             if kind == LOAD:
-                _load(values, cells, offsets, moves, inner, a, into, rows, steps[step, B] > end)
+                _load(values, cells, offsets, moves, inner, a, into, rows, step.b > end)
                 continue
-            summed = axes[begin - 1, SIZE], axes[begin - 1, STRIDE_A], axes[begin - 1, STRIDE_B]
+            summed = axes[begin - 1].size, axes[begin - 1].a, axes[begin - 1].b
             if algebra != SUM:
                 _combine_logs(cells, offsets, inner, a, b, into, summed, rows, algebra)
             elif rows == 1:
@@ -118,44 +106,44 @@ def run(
                 _combine(cells, offsets, inner, a, b, into, summed, rows)
 
 
-@inlined
-def list_offsets(axes: Ints, begin: int, end: int, offsets: Ints) -> tuple[int, int]:
+@internal
+def list_offsets(axes: Records, begin: int, end: int, offsets: Ints) -> tuple[int, int]:
     """List the offsets of the cells over the leading axes; say how many, and up to which axis."""
     count, axis = 1, begin
     offsets[0, 0] = offsets[1, 0] = 0
-    while axis < end and count * axes[axis, SIZE] <= INNER:
-        stride_a, stride_b = axes[axis, STRIDE_A], axes[axis, STRIDE_B]
-        for at in range(count, count * axes[axis, SIZE]):
+    while axis < end and count * axes[axis].size <= INNER:
+        stride_a, stride_b = axes[axis].a, axes[axis].b
+        for at in range(count, count * axes[axis].size):
             offsets[0, index(at)] = offsets[0, index(at - count)] + stride_a
             offsets[1, index(at)] = offsets[1, index(at - count)] + stride_b
-        count *= axes[axis, SIZE]
+        count *= axes[axis].size
         axis += 1
     return count, axis
 
 
-@inlined
-def outer_offsets(axes: Ints, begin: int, end: int, cell: int) -> tuple[int, int]:
+@internal
+def outer_offsets(axes: Records, begin: int, end: int, cell: int) -> tuple[int, int]:
     a = b = 0
     for axis in range(begin, end):
-        cell, state = divmod(cell, axes[axis, SIZE])
-        a += state * axes[axis, STRIDE_A]
-        b += state * axes[axis, STRIDE_B]
+        cell, state = divmod(cell, axes[axis].size)
+        a += state * axes[axis].a
+        b += state * axes[axis].b
     return a, b
 
 
-@inlined
+@internal
 def list_moves(
-    axes: Ints, begin: int, end: int, codes: Codes, first: int, width: index, moves: Ints
+    axes: Records, begin: int, end: int, codes: Codes, first: int, width: index, moves: Ints
 ) -> None:
     for row in range(width):
         moves[row] = 0
     for axis in range(begin, end):
-        stride, line = np.int32(axes[axis, STRIDE_A]), index(axes[axis, STRIDE_B])
+        stride, line = np.int32(axes[axis].a), index(axes[axis].b)
         for row in range(width):
             moves[row] += codes[line, index(first) + row] * stride
 
 
-@inlined
+@internal
 def _load(
     values: Floats,
     cells: Floats,
@@ -182,7 +170,7 @@ def _load(
                 cells[into + row] = value
 
 
-@inlined
+@internal
 def _combine_one(
     cells: Floats, offsets: Ints, count: int, a: int, b: int, out: int, summed: tuple[int, int, int]
 ) -> None:
@@ -196,7 +184,7 @@ def _combine_one(
         cells[index(out) + cell] = total
 
 
-@inlined
+@internal
 def _combine(
     cells: Floats,
     offsets: Ints,
@@ -219,7 +207,7 @@ def _combine(
                 cells[into + row] += cells[at_a + row] * cells[at_b + row]
 
 
-@inlined
+@internal
 def _combine_logs(
     cells: Floats,
     offsets: Ints,

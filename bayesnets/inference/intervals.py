@@ -15,6 +15,7 @@ import numpy as np
 from bayesnets.core.arrays import Floats, Ints
 from bayesnets.core.model import AnyModel, JointModel, Model
 from bayesnets.core.priors import Dirichlet, Laplace
+from bayesnets.core.progress import progress
 from bayesnets.inference.evidence import Evidence
 from bayesnets.inference.exact import ExactEngine
 from bayesnets.inference.joint import JointEngine
@@ -83,8 +84,11 @@ class TableUncertainty:
         if len(event) == 1 and self._is_entry(child, evidence):
             return self._entry(child, event[child], evidence)
         engine = self._engine.within(max_memory)
-        rows = (evidence.take([row]) for row in range(evidence.rows))
-        mean, variance = np.array([self._moments(engine, event, row) for row in rows]).T
+        mean, variance = np.empty((2, evidence.rows))
+        with progress("Working out intervals", evidence.rows) as advance:
+            for row in range(evidence.rows):
+                mean[row], variance[row] = self._moments(engine, event, evidence.take([row]))
+                advance(1)
         with np.errstate(divide="ignore", invalid="ignore"):
             size = np.maximum(mean * (1 - mean) / variance - 1, 1e-3)
             size = np.where((variance > 1e-15 * (mean * (1 - mean)) ** 2), size, np.nan)

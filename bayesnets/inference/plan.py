@@ -13,215 +13,226 @@ the first bucket are multiplied, and the last such product also sums the variabl
 
 A factor is *shared* if one copy serves all rows, with an axis for each observed variable that it
 depends on. Tables are shared. With many rows it is cheaper to combine two shared factors once, for
-all values of their evidence, than once a row: such steps are the plan's `folds`.
+all values of their evidence, than once a row: such a step is a FOLD.
 """
 
-import heapq
 from typing import NamedTuple
 
 import numpy as np
 
-from bayesnets.core.arrays import Ints
+from bayesnets.core.arrays import Ints, Records
 from bayesnets.core.compiled import inlined, internal, kernel
+from bayesnets.inference.heap import ENTRY, pop, push
 from bayesnets.inference.layout import ONE, Graph
-from bayesnets.inference.order import HOPELESS, best_order
+from bayesnets.inference.order import HOPELESS, choose_order
 from bayesnets.inference.prune import (
     ANCESTORS,
     CONSTANT,
     FREE,
     OPTIONAL,
-    Part,
+    PART,
+    POSTERIOR,
     Question,
+    drop_constant_factors,
     prune,
 )
 
-LOAD, INDICATE, COMBINE = 0, 1, 2
-
-# The columns of a step. It writes CELLS cells at OUT, over axes[BEGIN:END], the first fastest.
-# COMBINE reads A and B, and sums over axes[BEGIN - 1], which has size 1 in a plain product.
-# LOAD reads the values at A, moved along axes[END:B] by each row's codes.
-# INDICATE writes 1 for each state that line A of the codes allows, and 0 for the others.
-KIND, OUT, CELLS, A, B, BEGIN, END = range(7)
-# The columns of an axis. For an observed axis of a LOAD, STRIDE_B is its line in the codes.
-VARIABLE, SIZE, STRIDE_A, STRIDE_B = range(4)
-
+LOAD, INDICATE, COMBINE, FOLD = 0, 1, 2, 3
 FOLD_GAIN = 8  # a folded cell costs about as much as this many cells in a block of rows
 FOLD_CELLS = 2**17  # a larger shared factor would be read from outside the cache
 FOLD_TOTAL = 2**22
 
 
+def _record(fields: str) -> np.dtype:
+    return np.dtype([(name, np.int64) for name in fields.split()])
+
+
+# A step writes `cells` cells at `out`, over axes[begin:end], the first of them fastest.
+# COMBINE multiplies the factors at a and b, and sums over axes[begin - 1], which may have size 1.
+# FOLD does the same among the values, once for all rows.
+# LOAD reads the values at a, moved along axes[end:b] by each row's codes.
+# INDICATE writes 1 for each state that line a of the codes allows, and 0 for the others.
+STEP = _record("kind out cells a b begin end")
+AXIS = _record("variable size a b")  # strides in the two inputs; in a LOAD, b is the codes' line
+# A factor has `cells` for one row. Its axes are scopes[begin:end] by rank, the observed ones last.
+FACTOR = _record("address cells begin end shared next")
+SCOPE = _record("rank stride")
+RANK = _record("variable size line lift")  # an optional variable's axis starts at its blank: lift 1
+TALLY = _record("steps axes factors scopes summed free values cells work rows")
+
+
 class Plan(NamedTuple):
-    folds: Ints
-    steps: Ints  # the last one makes the result
-    axes: Ints
-    shared: int  # the length of the values, once the folds have added theirs
+    steps: Records  # the last one makes the result
+    axes: Records
+    values: int  # their length, with soft evidence and the folds' factors
     cells: float  # working space for one row
     work: float  # cells visited for one row
 
 
-class Factor(NamedTuple):
-    address: int
-    cells: int  # for one row
-    begin: int  # its axes are scopes[begin:end], by rank, so the observed ones come last
-    end: int
-    shared: bool
-
-
 class Draft(NamedTuple):
-    """A plan under way. Variables are known by rank: summed ones in order, the query, the rest."""
+    """A plan under way. Factors are known by their position, and variables by their rank."""
 
-    variables: Ints
-    sizes: Ints  # an optional variable counts its blank
-    lines: Ints
-    lifts: Ints  # 1 for an optional variable, whose axis starts at the blank
-    free: int  # ranks from here on are observed
-    reuse: bool
-    scopes: list[tuple[int, int]]  # (rank, stride)
-    axes: list[int]
-    folds: list[int]
-    steps: list[int]
-    spare: list[tuple[int, int]]  # (address, room) of factors that are no longer needed
-    used: Ints  # by the values, by one row's factors, and in work
+    steps: Records
+    axes: Records
+    factors: Records
+    scopes: Records
+    ranks: Records
+    heap: Records
+    spare: Ints  # by power of two, a list of factors whose room is free again
+    tally: Records  # one record: how much of each is in use. No `rows`: fold and reuse nothing
 
 
 @kernel
 def make_plan(graph: Graph, question: Question, values: int) -> Plan:
     """`values` is the length of the model's values, after which any soft evidence follows."""
-    rows = question.codes.shape[1]
-    part = prune(graph, question)
-    order, cost = best_order(graph, part, question.query, rows)
-    draft, ranks = _begin(graph, part, question, order)
-    draft.used[0] = values
-    if cost < HOPELESS:
-        factors = _first_factors(graph, part, question, draft, ranks)
-        _eliminate(draft, factors, len(order), rows if draft.reuse else 0)
-    cells = float(draft.used[1]) if cost < HOPELESS else cost
-    folds, steps = _matrix(draft.folds, np.int64(7)), _matrix(draft.steps, np.int64(7))
-    axes = _matrix(draft.axes, np.int64(4))
-    return Plan(folds, steps, axes, draft.used[0], cells, max(cells, float(draft.used[2])))
-
-
-@inlined
-def _begin(graph: Graph, part: Part, question: Question, order: Ints) -> tuple[Draft, Ints]:
-    count = len(graph.sizes)
-    ranks, variables, sizes, lines, lifts = np.zeros((5, count), np.int64)
-    free = len(order)
-    for rank in range(free):
-        variables[rank] = order[rank]
-    for at in range(len(question.query) - 1, -1, -1):  # the last is the result's fastest axis
-        if part.roles[question.query[at]] == FREE:
-            variables[free] = question.query[at]
-            free += 1
-    ranked = free
-    for variable in range(count):
-        if part.roles[variable] > FREE:
-            variables[ranked] = variable
-            ranked += 1
-    for rank in range(ranked):
-        variable = variables[rank]
-        ranks[variable], lines[rank] = rank, part.lines[variable]
-        lifts[rank] = part.roles[variable] == OPTIONAL
-        sizes[rank] = graph.sizes[variable] + lifts[rank]
-    reuse = question.purpose < ANCESTORS  # a pass back needs every factor
-    axes, folds, steps = [0][:0], [0][:0], [0][:0]
-    used = np.zeros(3, np.int64)
+    count, rows = len(graph.sizes), question.codes.shape[1]
+    parts, forward_only = np.empty(count, PART), question.purpose < ANCESTORS
+    prune(graph, question, parts)
+    if question.purpose == POSTERIOR:
+        drop_constant_factors(graph, parts)
+    cost = choose_order(graph, parts, (2 + rows / 8) * (1 if forward_only else 4))
+    # A factor has too many cells to hold, or to fold, before it has more axes than this.
+    widest = int(np.log2(cost + 2)) + len(question.query) + 20
+    most = 4 * (count + len(question.columns) + len(question.soft) + 1) + 2 * count
+    room = (most * widest + 4 * len(graph.parents)) * (cost < HOPELESS)
     draft = Draft(
-        variables, sizes, lines, lifts, free, reuse, [(0, 0)], axes, folds, steps, [(0, 0)], used
+        np.empty(most, STEP),
+        np.empty(room, AXIS),
+        np.empty(2 * most, FACTOR),
+        np.empty(room, SCOPE),
+        np.empty(count, RANK),
+        np.empty(most, ENTRY),
+        np.empty(64, np.int64),
+        np.empty(1, TALLY),
     )
-    return draft, ranks
+    used = draft.tally[0]
+    if cost >= HOPELESS:
+        return Plan(draft.steps[:0], draft.axes, values, cost, cost)
+    _rank(graph, question, parts, draft)
+    used.values, used.rows = values, rows if forward_only else 0
+    _first_factors(graph, question, parts, draft)
+    _eliminate(draft)
+    return Plan(
+        draft.steps[: used.steps], draft.axes, used.values, used.cells + 0.0, used.work + 0.0
+    )
 
 
-@inlined
-def _first_factors(
-    graph: Graph, part: Part, question: Question, draft: Draft, ranks: Ints
-) -> list[Factor]:
-    """The tables, an indicator for each free variable that some rows know, and soft evidence."""
-    factors = [_factor(draft, np.int64(ONE), len(draft.scopes), np.bool_(True))]
-    for variable in range(len(graph.sizes)):
-        if not part.needed[variable]:
+@internal
+def _rank(graph: Graph, question: Question, parts: Records, draft: Draft) -> None:
+    used, ranked = draft.tally[0], 0
+    used.steps = used.axes = used.factors = used.scopes = used.cells = used.work = 0
+    draft.heap[0].item = 0
+    for power in range(len(draft.spare)):
+        draft.spare[power] = 0
+    for variable in range(len(parts)):
+        ranked += parts[variable].rank >= 0
+    used.summed = ranked
+    for at in range(len(question.query) - 1, -1, -1):  # the last is the result's fastest axis
+        if parts[question.query[at]].role == FREE:
+            parts[question.query[at]].rank = ranked
+            ranked += 1
+    used.free = ranked
+    for variable in range(len(parts)):
+        part = parts[variable]
+        if part.role > FREE:
+            part.rank = ranked
+            ranked += 1
+        if part.role != CONSTANT:
+            rank = draft.ranks[part.rank]
+            rank.variable, rank.line, rank.lift = variable, part.line, part.role == OPTIONAL
+            rank.size = graph.sizes[variable] + rank.lift
+
+
+@internal
+def _first_factors(graph: Graph, question: Question, parts: Records, draft: Draft) -> None:
+    """A 1, the tables, an indicator for each free variable that rows know, and soft evidence."""
+    used = draft.tally[0]
+    _queue(draft, _factor(draft, np.int64(ONE), used.scopes))
+    for variable in range(len(parts)):
+        part = parts[variable]
+        if not part.needed:
             continue
-        begin, stride, rank = len(draft.scopes), 1, ranks[variable]
+        begin, stride, address = used.scopes, np.int64(1), graph.starts[variable]
         for arc in range(graph.bounds[variable + 1] - 1, graph.bounds[variable] - 1, -1):
-            parent = graph.parents[arc]
-            if part.roles[parent] != CONSTANT:
-                _insert(draft.scopes, begin, ranks[parent], stride)
-            stride *= graph.sizes[parent]
-        address = graph.starts[variable]
-        if part.roles[variable] != CONSTANT:
-            _insert(draft.scopes, begin, rank, stride)
-            address -= draft.lifts[rank] * stride
-        factors.append(_factor(draft, address, begin, np.bool_(True)))
-        if part.roles[variable] == FREE and part.lines[variable] >= 0:
-            size, begin = graph.sizes[variable], len(draft.scopes)
-            draft.scopes.append((rank, 1))
-            factors.append(_factor(draft, _allocate(draft, size), begin, np.bool_(False)))
-            draft.steps.extend((INDICATE, factors[-1].address, size, part.lines[variable], 0, 0, 0))
+            if parts[graph.parents[arc]].role != CONSTANT:
+                _add_axis(draft, begin, parts[graph.parents[arc]].rank, stride)
+            stride *= graph.sizes[graph.parents[arc]]
+        if part.role != CONSTANT:
+            _add_axis(draft, begin, part.rank, stride)
+        _queue(draft, _factor(draft, address - stride * (part.role == OPTIONAL), begin))
+        if part.role == FREE and part.line >= 0:
+            _add_axis(draft, used.scopes, part.rank, np.int64(1))
+            indicator = _factor(draft, address, used.scopes - 1)
+            _step(draft, np.int64(INDICATE), indicator).a = part.line
+            _queue(draft, indicator)
     for variable in question.soft:
-        begin = len(draft.scopes)
-        if part.roles[variable] != CONSTANT:
-            draft.scopes.append((ranks[variable], 1))
-        factors.append(_factor(draft, draft.used[0], begin, np.bool_(True)))
-        draft.used[0] += graph.sizes[variable]
-    return factors
+        begin = used.scopes
+        if parts[variable].role != CONSTANT:
+            _add_axis(draft, begin, parts[variable].rank, np.int64(1))
+        _queue(draft, _factor(draft, used.values, begin))
+        used.values += graph.sizes[variable]
 
 
-@inlined
-def _eliminate(draft: Draft, factors: list[Factor], summed: int, rows: int) -> None:
-    heap, queued, folded = [(summed + 1, 0, 0)], 0, draft.used[0] + FOLD_TOTAL
+@internal
+def _eliminate(draft: Draft) -> None:
+    used, heap, ceiling = draft.tally[0], draft.heap, draft.tally[0].values + FOLD_TOTAL
     while True:
-        while queued < len(factors):
-            factor = factors[queued]
-            first = draft.scopes[factor.begin][0] if factor.end > factor.begin else summed
-            heapq.heappush(heap, (min(first, summed), factor.cells, queued))
-            queued += 1
-        bucket, _, one = heapq.heappop(heap)
-        if bucket == summed and len(heap) == 1:
-            _per_row(draft, factors[one])
+        bucket, one = heap[1].key // 2**32, pop(heap)
+        if bucket == used.summed and not heap[0].item:
+            _per_row(draft, one)
             return
-        other = heapq.heappop(heap)[2] if heap[0][0] == bucket else 0  # alone: multiply by one
-        sums = bucket < summed and heap[0][0] != bucket
-        worth = rows if draft.used[0] < folded else 0
-        factors.append(_combine(draft, factors[one], factors[other], sums, worth))
+        other = pop(heap) if heap[1].key // 2**32 == bucket else 0  # alone: multiply by the 1
+        sums = bucket < used.summed and heap[1].key // 2**32 != bucket
+        fold = used.values < ceiling and _worth_folding(draft, one, other)
+        if not fold:
+            one, other = _per_row(draft, one), _per_row(draft, other)
+        _queue(draft, _combine(draft, one, other, sums, FOLD if fold else COMBINE))
 
 
-@inlined
-def _combine(draft: Draft, a: Factor, b: Factor, sums: bool, rows: int) -> Factor:
-    fold = a.shared and b.shared and rows >= FOLD_GAIN and _worth_folding(draft, a, b, rows)
-    if not fold:
-        a, b = _per_row(draft, a), _per_row(draft, b)
-    if not sums:
-        draft.axes.extend((0, 1, 0, 0))
-    first, begin = len(draft.axes) // 4 - (not sums), len(draft.scopes)
-    at_a, at_b, cells, terms = a.begin, b.begin, 1, 1
+@internal
+def _combine(draft: Draft, one: int, other: int, sums: bool, kind: int) -> int:
+    used, a, b = draft.tally[0], draft.factors[one], draft.factors[other]
+    first, begin, at_a, at_b, cells = used.axes, used.scopes, a.begin, b.begin, np.int64(1)
+    draft.axes[first].size = 1
+    used.axes += not sums
     while at_a < a.end or at_b < b.end:
-        rank, stride_a, stride_b, at_a, at_b = _next_axis(draft, at_a, a.end, at_b, b.end)
-        if len(draft.axes) // 4 == first:
-            terms = draft.sizes[rank]
-        else:
-            draft.scopes.append((rank, cells))
-            cells = _times(cells, draft.sizes[rank])
-        draft.axes.extend((draft.variables[rank], draft.sizes[rank], stride_a, stride_b))
-    if fold:
-        address, into = draft.used[0], draft.folds
-        draft.used[0] += cells
+        axis = draft.axes[used.axes]
+        rank, axis.a, axis.b, at_a, at_b = _next_axis(draft, at_a, a.end, at_b, b.end)
+        axis.variable, axis.size = draft.ranks[rank].variable, draft.ranks[rank].size
+        if used.axes > first:
+            _add_axis(draft, begin, rank, cells)
+            cells = _times(cells, axis.size)
+        used.axes += 1
+    made = _factor(draft, used.values, begin)
+    step = _step(draft, kind, made)
+    step.a, step.b, step.cells, step.begin, step.end = (
+        a.address,
+        b.address,
+        cells,
+        first + 1,
+        used.axes,
+    )
+    if kind == FOLD:
+        used.values += cells
     else:
-        address, into = _allocate(draft, cells), draft.steps
-        draft.used[2] += _times(cells, terms)
-        if draft.reuse:
-            draft.spare.append((a.address, _room(a.cells)))
-            draft.spare.append((b.address, _room(b.cells)))
-    into.extend((COMBINE, address, cells, a.address, b.address, first + 1, len(draft.axes) // 4))
-    return _factor(draft, address, begin, fold)
+        used.work += _times(cells, draft.axes[first].size)
+        for done in (one, other):
+            power = _power(draft.factors[done].cells)
+            draft.factors[done].next, draft.spare[power] = draft.spare[power], done
+    return made
 
 
-@inlined
-def _worth_folding(draft: Draft, a: Factor, b: Factor, rows: int) -> bool:
+@internal
+def _worth_folding(draft: Draft, one: int, other: int) -> bool:
+    used, a, b = draft.tally[0], draft.factors[one], draft.factors[other]
+    if not (a.shared & b.shared) or used.rows < FOLD_GAIN:
+        return False
     at_a, at_b, cells, cases = a.begin, b.begin, 1, 1
     while at_a < a.end or at_b < b.end:
         rank, _, _, at_a, at_b = _next_axis(draft, at_a, a.end, at_b, b.end)
-        cells = _times(cells, draft.sizes[rank])
-        cases = _times(cases, draft.sizes[rank] if rank >= draft.free else 1)
-    return cases * FOLD_GAIN <= rows and cells <= FOLD_CELLS
+        cells = _times(cells, draft.ranks[rank].size)
+        cases = _times(cases, draft.ranks[rank].size if rank >= used.free else 1)
+    return (cases * FOLD_GAIN <= used.rows) & (cells <= FOLD_CELLS)
 
 
 @internal
@@ -229,82 +240,95 @@ def _next_axis(
     draft: Draft, at_a: int, end_a: int, at_b: int, end_b: int
 ) -> tuple[int, int, int, int, int]:
     """One step of merging two scopes: the axis's rank and strides, and where each scope goes on."""
-    past = (len(draft.sizes), 0)
-    rank_a, stride_a = draft.scopes[at_a] if at_a < end_a else past
-    rank_b, stride_b = draft.scopes[at_b] if at_b < end_b else past
-    in_a, in_b = rank_a <= rank_b, rank_b <= rank_a
-    return min(rank_a, rank_b), stride_a * in_a, stride_b * in_b, at_a + in_a, at_b + in_b
+    a, b = draft.scopes[at_a], draft.scopes[at_b]
+    in_a = (at_a < end_a) & ((at_b == end_b) | (a.rank <= b.rank))
+    in_b = (at_b < end_b) & ((at_a == end_a) | (b.rank <= a.rank))
+    return a.rank if in_a else b.rank, a.stride * in_a, b.stride * in_b, at_a + in_a, at_b + in_b
 
 
 @internal
-def _per_row(draft: Draft, factor: Factor) -> Factor:
+def _per_row(draft: Draft, source: int) -> int:
     """The factor itself, or if it is shared a copy for each row, taken at that row's evidence."""
+    used, factor = draft.tally[0], draft.factors[source]
     if not factor.shared:
-        return factor
-    first, begin, source, cells = len(draft.axes) // 4, len(draft.scopes), factor.address, 1
+        return source
+    first, begin, address, cells = used.axes, used.scopes, factor.address, np.int64(1)
     for at in range(factor.begin, factor.end):
-        rank, stride = draft.scopes[at]
-        line = draft.lines[rank] if rank >= draft.free else 0
-        draft.axes.extend((draft.variables[rank], draft.sizes[rank], stride, line))
-        source += draft.lifts[rank] * stride
-        if rank < draft.free:
-            draft.scopes.append((rank, cells))
-            cells *= draft.sizes[rank]
-    address, end = _allocate(draft, cells), first + len(draft.scopes) - begin
-    draft.steps.extend((LOAD, address, cells, source, len(draft.axes) // 4, first, end))
-    draft.used[2] += 2 * cells
-    return Factor(address, cells, begin, len(draft.scopes), False)
+        scope, axis = draft.scopes[at], draft.axes[used.axes]
+        rank = draft.ranks[scope.rank]
+        axis.variable, axis.size, axis.a, axis.b = rank.variable, rank.size, scope.stride, rank.line
+        used.axes += 1
+        address += rank.lift * scope.stride
+        if scope.rank < used.free:
+            _add_axis(draft, begin, scope.rank, cells)
+            cells *= rank.size
+    made = _factor(draft, address, begin)
+    step = _step(draft, np.int64(LOAD), made)
+    step.a, step.b, step.begin, step.end = address, used.axes, first, first + used.scopes - begin
+    used.work += 2 * cells
+    return made
 
 
 @internal
-def _factor(draft: Draft, address: int, begin: int, shared: bool) -> Factor:
-    """A factor over the scope that was added last."""
-    cells = 1
-    for at in range(begin, len(draft.scopes)):
-        if draft.scopes[at][0] < draft.free:
-            cells = _times(cells, draft.sizes[draft.scopes[at][0]])
-    return Factor(address, cells, begin, len(draft.scopes), shared)
+def _step(draft: Draft, kind: int, made: int) -> Records:
+    """A new step. Unless it folds, its factor gets room in each row: if it can, room just freed."""
+    used, factor = draft.tally[0], draft.factors[made]
+    if kind != FOLD:
+        power, factor.shared = _power(factor.cells), False
+        if used.rows and draft.spare[power]:
+            freed = draft.factors[draft.spare[power]]
+            factor.address, draft.spare[power] = freed.address, freed.next
+        else:
+            factor.address = used.cells
+            used.cells += 1 << power if used.rows else factor.cells
+    step = draft.steps[used.steps]
+    step.kind, step.out, step.cells = kind, factor.address, factor.cells
+    used.steps += 1
+    return step
 
 
 @internal
-def _insert(scopes: list[tuple[int, int]], begin: int, rank: int, stride: int) -> None:
-    at = len(scopes)
-    scopes.append((rank, stride))
-    while at > begin and scopes[at - 1][0] > rank:
-        scopes[at], scopes[at - 1] = scopes[at - 1], scopes[at]
+def _factor(draft: Draft, address: int, begin: int) -> int:
+    """A new shared factor, over the axes added since `begin`."""
+    used = draft.tally[0]
+    factor = draft.factors[used.factors]
+    factor.address, factor.begin, factor.end = address, begin, used.scopes
+    factor.cells = factor.shared = 1
+    for at in range(begin, used.scopes):
+        if draft.scopes[at].rank < used.free:
+            factor.cells = _times(factor.cells, draft.ranks[draft.scopes[at].rank].size)
+    used.factors += 1
+    return used.factors - 1
+
+
+@internal
+def _queue(draft: Draft, made: int) -> None:
+    factor, bucket = draft.factors[made], draft.tally[0].summed
+    if factor.end > factor.begin:
+        bucket = min(bucket, draft.scopes[factor.begin].rank)
+    push(draft.heap, bucket * 2.0**32 + min(factor.cells, 2**32 - 1), made)
+
+
+@internal
+def _add_axis(draft: Draft, begin: int, rank: int, stride: int) -> None:
+    """Insert it, by rank, in the scope that starts at `begin`."""
+    at = draft.tally[0].scopes
+    draft.tally[0].scopes += 1
+    while at > begin and draft.scopes[at - 1].rank > rank:
+        draft.scopes[at] = draft.scopes[at - 1]
         at -= 1
+    draft.scopes[at].rank, draft.scopes[at].stride = rank, stride
 
 
 @internal
-def _allocate(draft: Draft, cells: int) -> int:
-    """Room for one row's factor; recently freed room, if some fits, is still in the cache."""
-    room, spare = _room(cells) if draft.reuse else cells, draft.spare
-    for at in range(len(spare) - 1, max(0, len(spare) - 64), -1):
-        if spare[at][1] == room:
-            spare[at], spare[-1] = spare[-1], spare[at]
-            return spare.pop()[0]
-    draft.used[1] += room
-    return draft.used[1] - room
+def _power(cells: int) -> int:
+    power = 0
+    while 1 << power < cells:
+        power += 1
+    return power
 
 
-@internal
-def _room(cells: int) -> int:
-    """Small factors round up to a power of two, so that more of them can take turns."""
-    room = 1
-    while room < cells:
-        room *= 2
-    return room if room <= 4096 else cells
-
-
-@internal
+@inlined
 def _times(cells: int, size: int) -> int:
     """A product that stops growing, far past any memory, before it could overflow."""
     return min(cells * size, 2**44)
-
-
-@internal
-def _matrix(numbers: list[int], width: int) -> Ints:
-    matrix = np.empty((len(numbers) // width, width), np.int64)
-    for at, number in enumerate(numbers):
-        matrix[at // width, at % width] = number
-    return matrix

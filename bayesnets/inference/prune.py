@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesnets.core.arrays import Codes, Ints
-from bayesnets.core.compiled import inlined, internal
+from bayesnets.core.arrays import Codes, Ints, Records
+from bayesnets.core.compiled import internal
 from bayesnets.inference.layout import Graph
 
 # What a plan is for.
@@ -20,6 +20,21 @@ FREE = 1  # it is summed over, or asked about
 FIXED = 2  # every row knows it, so it is an offset into the tables
 OPTIONAL = 3  # a leaf that some rows know: an offset too, since blanks land on ones
 
+PART = np.dtype(
+    [
+        ("role", np.int64),
+        ("line", np.int64),  # in the codes, or -1
+        ("rank", np.int64),  # the summed variables in order, then the query, then the observed
+        ("leader", np.int64),  # towards the variable that stands for its piece of the graph
+        ("needed", np.bool_),  # whether its table takes part
+        ("asked", np.bool_),
+        ("patchy", np.bool_),  # some rows know it and some do not
+        ("inner", np.bool_),  # something besides its own table depends on it
+        ("matters", np.bool_),  # its piece bears on the answer
+    ],
+    align=True,
+)
+
 
 class Question(NamedTuple):
     columns: Ints
@@ -29,75 +44,59 @@ class Question(NamedTuple):
     purpose: int
 
 
-class Part(NamedTuple):
-    roles: Ints
-    lines: Ints  # each variable's line in the codes, or -1
-    needed: Ints  # whether its table takes part
-
-
 @internal
-def prune(graph: Graph, question: Question) -> Part:
+def prune(graph: Graph, question: Question, parts: Records) -> None:
     """Only ancestors of the query and the evidence matter: every other table sums to one."""
-    count = len(graph.sizes)
-    roles, lines, needed, patchy, inner = np.zeros((5, count), np.int64)
-    for variable in range(count):
-        lines[variable] = -1
-        needed[variable] = inner[variable] = question.purpose == EVERYTHING
-    for line, variable in enumerate(question.columns):
-        blanks = 0
-        for row in range(question.codes.shape[1]):
+    rows = question.codes.shape[1]
+    for variable in range(len(parts)):
+        part = parts[variable]
+        part.role, part.line, part.leader = CONSTANT, -1, variable
+        part.needed = part.inner = question.purpose == EVERYTHING
+        part.asked = part.patchy = part.matters = False
+    for line in range(len(question.columns)):
+        part, blanks = parts[question.columns[line]], 0
+        for row in range(rows):
             blanks += question.codes[line, row] < 0
-        if blanks < question.codes.shape[1]:
-            lines[variable], needed[variable], patchy[variable] = line, 1, blanks > 0
+        if blanks < rows:
+            part.line, part.needed, part.patchy = line, True, blanks > 0
     for variable in question.soft:
-        needed[variable] = inner[variable] = 1
+        parts[variable].needed = parts[variable].inner = parts[variable].matters = True
     for variable in question.query:
-        needed[variable] = inner[variable] = patchy[variable] = 1
-    for at in range(count - 1, -1, -1):
+        parts[variable].needed = parts[variable].asked = parts[variable].matters = True
+    for at in range(len(parts) - 1, -1, -1):
         variable = graph.order[at]
-        if needed[variable]:
+        part = parts[variable]
+        if part.needed:
             for arc in range(graph.bounds[variable], graph.bounds[variable + 1]):
-                needed[graph.parents[arc]] = inner[graph.parents[arc]] = 1
-            if graph.sizes[variable] == 1:
-                roles[variable] = CONSTANT
-            elif lines[variable] < 0 or (patchy[variable] and inner[variable]):
-                roles[variable] = FREE
-            else:
-                roles[variable] = OPTIONAL if patchy[variable] else FIXED
-    part = Part(roles, lines, needed)
-    if question.purpose == POSTERIOR:
-        _drop_constant_factors(graph, question, part)
-    return part
-
-
-@inlined
-def _drop_constant_factors(graph: Graph, question: Question, part: Part) -> None:
-    """Evidence cuts the graph into pieces. One with no query and no zero only scales the answer."""
-    count = len(graph.sizes)
-    leaders, matters = np.zeros((2, count), np.int64)
-    for variable in range(count):
-        leaders[variable] = variable
-    # A table belongs to its variable's piece, which it joins with those of its free parents.
-    for variable in range(count):
-        for arc in range(graph.bounds[variable], graph.bounds[variable + 1]):
-            if part.needed[variable] and part.roles[graph.parents[arc]] == FREE:
-                leaders[_leader(leaders, variable)] = _leader(leaders, graph.parents[arc])
-    for variable in range(count):
-        matters[_leader(leaders, variable)] |= part.needed[variable] & graph.has_zero[variable]
-    for variable in question.query:
-        matters[_leader(leaders, variable)] = 1
-    for variable in question.soft:
-        matters[_leader(leaders, variable)] = 1
-    for variable in range(count):
-        if not matters[_leader(leaders, variable)]:
-            part.needed[variable] = 0
-            if part.roles[variable] == FREE:
-                part.roles[variable] = CONSTANT
+                parts[graph.parents[arc]].needed = parts[graph.parents[arc]].inner = True
+            free = (part.line < 0) | part.asked | (part.patchy & part.inner)
+            if graph.sizes[variable] > 1:
+                part.role = FREE if free else OPTIONAL if part.patchy else FIXED
 
 
 @internal
-def _leader(leaders: Ints, member: int) -> int:
-    while leaders[member] != member:
-        leaders[member] = leaders[leaders[member]]
-        member = leaders[member]
+def drop_constant_factors(graph: Graph, parts: Records) -> None:
+    """Evidence cuts the graph into pieces. One with no query and no zero only scales the answer.
+
+    A table belongs to its variable's piece, which it joins with those of its free parents.
+    """
+    for variable in range(len(parts)):
+        for arc in range(graph.bounds[variable], graph.bounds[variable + 1]):
+            if parts[variable].needed and parts[graph.parents[arc]].role == FREE:
+                parts[_leader(parts, variable)].leader = _leader(parts, graph.parents[arc])
+    for variable in range(len(parts)):
+        if parts[variable].matters | (parts[variable].needed & (graph.has_zero[variable] > 0)):
+            parts[_leader(parts, variable)].matters = True
+    for variable in range(len(parts)):
+        if not parts[_leader(parts, variable)].matters:
+            parts[variable].needed = False
+            if parts[variable].role == FREE:
+                parts[variable].role = CONSTANT
+
+
+@internal
+def _leader(parts: Records, member: int) -> int:
+    while parts[member].leader != member:
+        parts[member].leader = parts[parts[member].leader].leader
+        member = parts[member].leader
     return member
