@@ -34,8 +34,10 @@ from bayesnets.formats.draft import (
     numbers,
     problem,
     shape_of,
+    size_of,
 )
 from bayesnets.formats.scanner import Scanner, unquoted, words
+from bayesnets.formats.storage import MAX_ITEMS, check_limit
 
 Statement: TypeAlias = tuple[int, str]  # its line, and its text without the semicolon
 
@@ -76,6 +78,8 @@ def read(data: bytes, encoding: str) -> Loaded:
 
 def write(model: Model, variables: Sequence[Spelt]) -> Iterator[str]:
     """Spaces and line breaks are where bnlearn, the strictest reader, needs them."""
+    every = sum(family.table.size // family.table.shape[-1] for family in model.families)
+    check_limit(every + 20 * len(variables), MAX_ITEMS, "names and rows")  # as `read` would
     yield "network unknown {\n}\n"
     for variable in variables:
         yield f"variable {variable.name} {{\n"
@@ -101,6 +105,7 @@ def _statements(scanner: Scanner) -> Iterator[Statement]:
         plain = _PLAIN.match(scanner.text, start)
         if plain and (end := scanner.text.rfind(";", start, plain.end())) >= 0:
             stretches.append(_cut(line, scanner.text, start, end))
+            scanner.count(scanner.text.count(";", start, end))
             scanner.at = end + 1
         else:
             text = scanner.take(_PROPERTY)[:-1] or scanner.until(";", within="{}")
@@ -189,7 +194,8 @@ def _cells(statements: Iterator[Statement], length: int, family: Sequence[Node])
     elif not filled.all():
         codes = np.unravel_index(filled.argmin(), shape[:-1]) if parents else ()
         states = ", ".join(repr(p.states[int(c)]) for p, c in zip(parents, codes, strict=True))
-        raise InvalidInput(f"{child.name!r} has no row for ({states}). Add one, or a default.")
+        absent = f"row for ({states})" if parents else "numbers"
+        raise InvalidInput(f"{child.name!r} has no {absent}. Add what is missing, or a default.")
     return rest._replace(table=table.reshape(shape))
 
 
@@ -227,7 +233,8 @@ def _fill(table: Floats, filled: Flags, rows: list[tuple[int, int, str]], child:
     size, at = table.shape[1], np.array(places)
     try:
         # A mark ends each row, so that a long row cannot make up for a short one.
-        values = numbers(" -1 ".join([*tails, ""]), 0).reshape(len(rows), size + 1)
+        values = numbers(" -1 ".join([*tails, ""]), 0, len(rows) * (size + 1))
+        values = values.reshape(len(rows), size + 1)
         sound = values[:, :size].min() >= 0 and len(set(places)) == len(rows)
     except ValueError:
         sound = False
@@ -241,7 +248,7 @@ def _fill(table: Floats, filled: Flags, rows: list[tuple[int, int, str]], child:
 
 
 def _row(line: int, text: str, child: Node) -> Floats:
-    row = numbers(text, line)
+    row = numbers(text, line, len(child.states))
     if len(row) != len(child.states) or not row.min() >= 0:
         raise problem(
             line, f"A row of {child.name!r} needs {len(child.states)} numbers, none negative."
@@ -250,9 +257,9 @@ def _row(line: int, text: str, child: Node) -> Floats:
 
 
 def _whole_table(line: int, text: str, family: Sequence[Node]) -> Cells:
-    values = numbers(text, line)
+    values = numbers(text, line, size_of(family))
     *above, own = shape_of(family)
-    absent = math.prod(above) * own - values.size
+    absent = size_of(family) - values.size
     # The description pads any short table. Losing a whole state is surely a mistake, though.
     if 0 < absent < math.prod(above):
         columns = np.pad(values, (0, absent)).reshape(own, *above)

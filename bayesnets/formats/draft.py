@@ -84,19 +84,30 @@ def shape_of(family: Sequence[Node]) -> tuple[int, ...]:
     return tuple(len(node.states) for node in family)
 
 
-def numbers(text: str, line: int) -> Floats:
-    """The numbers in a text that starts on this line, between spaces, commas or bars."""
+def size_of(family: Sequence[Node]) -> int:
+    return math.prod(shape_of(family))
+
+
+def numbers(text: str, line: int, needed: int) -> Floats:
+    """The numbers in a text that starts on this line, between spaces, commas or bars.
+
+    It is read a piece at a time, since a list of words takes ten times the memory of their text,
+    and no further than is `needed`. The caller checks the exact count.
+    """
     text = text.replace(",", " ").replace("|", " ")
-    found = []
-    # A piece at a time, because a list of words takes ten times the memory of their text.
-    for piece in _PIECE.findall(text) if len(text) > 10**6 else [text]:
+    found, count = [np.empty(0)], 0
+    for piece in _PIECE.finditer(text):
+        if count > needed:
+            raise problem(line, f"Expected {needed:,} numbers, but found more.")
         try:
-            found.append(np.array(piece.split(), dtype=np.float64))
+            found.append(np.array(piece.group().split(), dtype=np.float64))
         except ValueError:
-            word = next(w for w in re.finditer(r"\S+", piece) if not _is_number(w.group()))
-            line += text.count("\n", 0, text.find(piece) + word.start())
+            words = re.compile(r"\S+").finditer(text, piece.start())
+            word = next(word for word in words if not _is_number(word.group()))
+            line += text.count("\n", 0, word.start())
             raise problem(line, f"Expected a number, but found {word.group()[:40]!r}.") from None
-    return found[0] if len(found) == 1 else np.concatenate(found)
+        count += len(found[-1])
+    return np.concatenate(found)
 
 
 def _is_number(word: str) -> bool:
@@ -108,7 +119,7 @@ def _is_number(word: str) -> bool:
 
 
 def check_count(count: int, family: Sequence[Node]) -> None:
-    if count != (needed := math.prod(shape_of(family))):
+    if count != (needed := size_of(family)):
         raise InvalidInput(
             f"The table of {family[-1].name!r} has {count:,} entries, but needs {needed:,}: "
             f"one for each combination of {listed(node.name for node in family)}."

@@ -29,6 +29,7 @@ from bayesnets.formats.draft import (
     numbers,
     problem,
     shape_of,
+    size_of,
 )
 from bayesnets.formats.scanner import Scanner, unquoted, words
 from bayesnets.formats.storage import MAX_DEPTH, check_limit
@@ -162,7 +163,7 @@ def _cells(attributes: Attributes, family: Sequence[Node]) -> Cells:
     with at_line(line):
         if _TOO_DEEP.search(text):
             check_limit(MAX_DEPTH + 1, MAX_DEPTH, "levels of nesting")
-        values = numbers(text.replace("(", " ").replace(")", " "), line)
+        values = numbers(text.replace("(", " ").replace(")", " "), line, size_of(family))
         if text.count("(") != text.count(")"):
             raise InvalidInput(f"The brackets in the data of {name!r} do not pair up.")
         check_count(values.size, family)

@@ -140,7 +140,9 @@ class PgmpyEngine:
             self._posterior(query, evidence, [_filled(table, random) for table in tables])
             for _ in range(2)
         )
-        return np.where(np.isclose(one, other, 1e-10, 1e-13).all(axis=1)[:, None], one, np.nan)
+        return np.where(
+            np.isclose(one, other, 1e-10, 1e-13).all(axis=1, keepdims=True), one, np.nan
+        )
 
     def _posterior(self, query: Sequence[int], evidence: Evidence, tables: list[Floats]) -> Floats:
         shape = tuple(self.model.sizes[at] for at in query)

@@ -38,13 +38,13 @@ class Scanner:
     def peek(self) -> str:
         """Move past spaces and comments, and give the next character, or '' at the end."""
         while self._match(_SPACE) or self._match(self._comment):
-            self._count()
+            self.count()
         return self.text[self.at : self.at + 1]
 
     def take(self, pattern: re.Pattern[str]) -> str:
         """Move past what comes next if it matches, and give it; else give ''."""
         self.peek()
-        self._count()
+        self.count()
         return self._match(pattern)
 
     def skip(self, mark: str) -> bool:
@@ -61,7 +61,7 @@ class Scanner:
         pieces: list[str] = []
         start = self.at
         for found in self._marks.finditer(self.text, start):
-            self._count()
+            self.count()
             mark = found.group()
             if mark == stop:
                 self.at = found.end()
@@ -88,9 +88,9 @@ class Scanner:
         self.at = found.end() if found else self.at
         return found.group() if found else ""
 
-    def _count(self) -> None:
-        self._items += 1
-        check_limit(self._items, MAX_ITEMS, "names, strings and comments")
+    def count(self, items: int = 1) -> None:
+        self._items += items
+        check_limit(self._items, MAX_ITEMS, "names, rows, strings and comments")
 
 
 def words(text: str) -> list[str]:

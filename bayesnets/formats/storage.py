@@ -11,7 +11,7 @@ from bayesnets.core.errors import BayesNetsError, InvalidInput, TooLarge
 from bayesnets.core.files import PathLike, replacing
 
 MAX_BYTES = 2**28  # once unpacked; the largest standard network has under 6 million
-MAX_ITEMS = 2**22  # names, strings, comments, XML elements, JSON lists: all that is not a number
+MAX_ITEMS = 2**22  # names, rows, comments, XML elements, JSON lists: all that is not a number
 MAX_DEPTH = 100
 
 

@@ -27,6 +27,7 @@ from bayesnets.formats.draft import (
     numbers,
     problem,
     shape_of,
+    size_of,
 )
 from bayesnets.formats.xml_tree import (
     CHARACTER,
@@ -59,7 +60,7 @@ def read(data: bytes, encoding: str) -> Loaded:
         Definition(
             element.line,
             element.attribute("id"),
-            [name for parents in element.all("parents") for name in parents.text.split()],
+            [name for parents in element.all("parents") for name in parents.text.split(None, 999)],
             partial(_cells, element, backwards),
         )
         for element in elements
@@ -122,7 +123,7 @@ def _cells(element: Element, backwards: bool, family: Sequence[Node]) -> Cells:
     source = element.one("probabilities" if element.tag == "cpt" else "resultingstates")
     with at_line(source.line):
         if element.tag == "cpt":
-            values = numbers(source.text, source.line)
+            values = numbers(source.text, source.line, size_of(family))
             check_count(values.size, family)
         else:
             values = _certain(source, family)

@@ -46,14 +46,12 @@ class Element:
 
 def parse(data: bytes) -> Element:
     """The document, whose one child is the root element."""
-    parser, path, items = expat.ParserCreate(), [Element(1, "file", {})], 0
+    check_limit(data.count(b"<") + data.count(b"="), MAX_ITEMS, "tags and attributes")
+    parser, path = expat.ParserCreate(), [Element(1, "file", {})]
     parser.buffer_text = True
     parser.specified_attributes = True  # a long default could otherwise be copied to each element
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal items
-        items += 1 + len(attributes)
-        check_limit(items, MAX_ITEMS, "elements and attributes")
         check_limit(len(path), MAX_DEPTH, "levels of nesting")
         named = {_local(key): value for key, value in attributes.items()}
         path.append(Element(parser.CurrentLineNumber, _local(tag), named))

@@ -19,6 +19,7 @@ from bayesnets.formats.draft import (
     laid_out,
     numbers,
     problem,
+    size_of,
 )
 from bayesnets.formats.xml_tree import (
     CHARACTER,
@@ -88,4 +89,4 @@ def _cells(definition: Element, by_row: bool, family: Sequence[Node]) -> Cells:
             raise problem(other.line, f"Cannot read <{other.tag}>. Give all numbers in <TABLE>.")
     table = definition.one("table")
     with at_line(table.line):
-        return laid_out(numbers(table.text, table.line), family, by_row=by_row)
+        return laid_out(numbers(table.text, table.line, size_of(family)), family, by_row=by_row)

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 import bayesnets as bn
+from bayesnets.core.variable import Variable
 from bayesnets.formats import bif
-from bayesnets.formats.files import read_model
-from tests.formats.models import entry, read_text
+from bayesnets.formats.files import read_model, save_model
+from tests.formats.models import assert_same, entry, model_of, read_text
 
 HEAD = """network n { }
 variable A { type discrete [2] { n, y }; }
@@ -112,3 +113,18 @@ def test_a_huge_declared_table_is_refused_before_it_is_made(tmp_path):
         read_text(tmp_path, "m.bif", text + f"probability ({' '.join(names)}) {{ default 1 0; }}")
     with pytest.raises(bn.TooLarge, match="line 1: .*32,767"):
         read_text(tmp_path, "m.bif", "variable x { type discrete [999999999999] { a }; }")
+
+
+def test_endless_statements_and_numbers_are_not_read_to_their_end(tmp_path):
+    with pytest.raises(bn.TooLarge, match="4,194,304"):
+        chances(tmp_path, ";" * 5_000_000)
+    with pytest.raises(bn.InvalidInput, match="line 8: Expected 12 numbers, but found more"):
+        chances(tmp_path, "table" + " 0" * 1_000_000 + " junk;")
+
+
+def test_a_table_longer_than_one_piece_is_read_whole(tmp_path):
+    variables = [Variable(name, tuple(f"s{at}" for at in range(42))) for name in "abc"]
+    model = model_of(variables, [(), (), (0, 1)])
+    save_model(model, tmp_path / "m.bif")
+    assert (tmp_path / "m.bif").stat().st_size > 1_500_000
+    assert_same(read_model(tmp_path / "m.bif")[0], model)

@@ -86,7 +86,7 @@ def test_another_kind_of_label_is_refused(tmp_path, label):
 @pytest.mark.parametrize(
     "prior",
     [
-        *(bn.BDeu(np.float32(2)), bn.Laplace(0.5), bn.NoPrior(), bn.Hierarchical()),
+        *(bn.BDeu(np.int64(2)), bn.Laplace(0.5), bn.NoPrior(), bn.Hierarchical()),
         bn.Dirichlet({"y": {"n": 1, "y": 3}, "x": 2}),
     ],
 )

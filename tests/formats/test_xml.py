@@ -76,9 +76,10 @@ def test_entities_are_neither_expanded_nor_fetched(tmp_path, doctype):
         read_text(tmp_path, "m.xml", text)
 
 
-def test_deep_nesting_is_refused(tmp_path):
-    with pytest.raises(bn.TooLarge, match="100 levels"):
-        read_text(tmp_path, "m.xdsl", "<a>" * 10**5)
+@pytest.mark.parametrize(("count", "message"), [(10**5, "100 levels"), (5 * 10**6, "4,194,304")])
+def test_deep_nesting_and_endless_tags_are_refused(tmp_path, count, message):
+    with pytest.raises(bn.TooLarge, match=message):
+        read_text(tmp_path, "m.xdsl", "<a>" * count)
 
 
 def test_a_deterministic_node_gets_a_table(tmp_path):
