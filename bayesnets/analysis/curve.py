@@ -64,8 +64,8 @@ def learning_curve(
     steps = _sizes(sizes, urn.total)
     if repeats is None:
         quick = all(isinstance(learner, FromRecipe) for learner in learners.values())
-        affordable = CELLS // coded.codes.size if quick and not problem.open_bins else 0
-        repeats = int(np.clip(affordable, LEAST_REPEATS, MOST_REPEATS))
+        most = MOST_REPEATS // (5 if problem.open_bins else 1)  # cutting bins anew is slow
+        repeats = int(np.clip(quick * CELLS // coded.codes.size, LEAST_REPEATS, most))
     check_split_count(check_whole("repeats", repeats, 2) * len(steps))
 
     rng = np.random.default_rng(seed_sequence(seed))

@@ -223,6 +223,15 @@ def test_plain_classifiers_take_text_and_blanks_and_are_seeded():
     assert "RidgeClassifier gives no probabilities" in str(first)
 
 
+@pytest.mark.parametrize(
+    "labels", [(0.5, 1.5), (1, "x"), tuple(pd.interval_range(0, 2)), (False, True)]
+)
+def test_classes_of_any_type_reach_a_plain_classifier(labels):
+    frame = pd.DataFrame({"x": [0, 1] * 10, "y": list(labels) * 10})
+    matrix = bn.evaluate(RidgeClassifier(), frame, "y", folds=2).confusion["RidgeClassifier"]
+    assert tuple(matrix.index) == labels and matrix.to_numpy().trace() == 20
+
+
 def test_categorical_nb_agrees_with_the_star():
     models = [(bn.naive("Outcome"), bn.Laplace(1)), CategoricalNB()]
     scores = bn.evaluate(models, bn.datasets.titanic()).scores

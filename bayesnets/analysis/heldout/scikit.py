@@ -86,17 +86,25 @@ class FromScikit(Learner):
             seen, unseen = _as_codes(fold, model)
         else:
             seen, unseen = _as_numbers(fold, get_tags(model).input_tags.allow_nan)
+        if seen.empty:
+            raise InvalidInput("The classifier has no feature. Give a column beside the target.")
         codes = problem.train.coded.codes[0, rows]
         if isinstance(model, Estimator):
             labels = pd.Series(decode(codes, pd.CategoricalDtype(classes)), name=classes.name)
             model.set_params(bins=_without(model.bins, classes.name))
             model.fit(seen, labels, sample_weight=weights)
         elif weights is None:
-            model.fit(seen, classes.to_numpy()[codes])
+            model.fit(seen, _as_labels(classes)[codes])
         else:  # repeats mean frequencies to every classifier; `sample_weight` does not
             at = _repeated(weights, seen.shape[1])
-            model.fit(seen.take(at), classes.to_numpy()[codes[at]])
+            model.fit(seen.take(at), _as_labels(classes)[codes[at]])
         return asked(model, unseen, fold)
+
+
+def _as_labels(classes: pd.Index) -> Any:
+    """scikit-learn's classes are whole numbers or text, so any others go by their spelling."""
+    whole = classes.dtype.kind in "biuf" and not (classes.to_numpy() % 1).any()
+    return classes.to_numpy() if whole else np.array([str(x) for x in classes], dtype=object)
 
 
 def _without(bins: Any, target: Label) -> Any:
