@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -92,6 +93,25 @@ def test_parquet_chunks_share_their_types_and_keep_dictionaries(tmp_path, monkey
     assert_chunks_agree(tmp_path, whole, least=6)
     with open_table(tmp_path / "*.parquet") as source:
         assert next(source.chunks(["legs"])).columns.tolist() == ["legs"]
+
+
+@pytest.mark.parametrize("coded", [False, True])
+def test_parquet_pieces_can_be_sent_elsewhere_and_make_up_the_table(tmp_path, monkeypatch, coded):
+    monkeypatch.setattr(parquet, "PIECE_ROWS", 4)
+    frame = pd.DataFrame({"x": ["a", None, "b"] * 6, "n": range(18), "part": ["p"] * 9 + ["q"] * 9})
+    frame.to_parquet(tmp_path, partition_cols=["part"], row_group_size=2)
+    with open_table(tmp_path, coded=coded) as source:
+        pieces = [pickle.loads(pickle.dumps(piece))() for piece in source.pieces(source.names)]
+    assert len(pieces) == 6 and list(source.coded) == (["x", "part"] if coded else [])
+    assert all((piece["x"].dtype == "category") == coded for piece in pieces)
+    joined = pd.concat(piece.astype(frame.dtypes) for piece in pieces)
+    assert_frame_equal(joined, frame)
+
+
+def test_other_columns_than_a_model_s_are_read_on_request():
+    variables = [Variable("x", ("007", "7"))]
+    with open_table(io.StringIO("x,n\n007,02\n"), variables=variables, others=True) as source:
+        assert source.whole().to_dict("list") == {"x": ["007"], "n": [2]}
 
 
 def test_a_model_gets_its_own_labels_and_the_user_gets_the_cells_as_written():

@@ -21,7 +21,7 @@ from bayesnets.tabular.read.delimited import delimited_grid
 from bayesnets.tabular.read.excel import sheet_grid
 from bayesnets.tabular.read.files import File, Readable, files_of
 from bayesnets.tabular.read.options import Options
-from bayesnets.tabular.read.source import Source
+from bayesnets.tabular.read.source import Source, Wanted
 from bayesnets.tabular.read.untyped import untyped_source
 
 __all__ = ["Source", "open_table", "read_table"]
@@ -76,12 +76,19 @@ def read_table(
 
 @contextmanager
 def open_table(
-    path: Readable, *, variables: Sequence[Variable] = (), whole: bool = False, **options: Any
+    path: Readable,
+    *,
+    variables: Sequence[Variable] = (),
+    others: bool = False,
+    coded: bool = False,
+    whole: bool = False,
+    **options: Any,
 ) -> Iterator[Source]:
     """A table to go through in chunks, in bounded memory, under the options of `read_table`.
 
-    Given a model's `variables`, only their columns are read, and as that model needs them: where
-    its states are text, so are the cells. With `whole`, text is parsed once and held in memory.
+    Given a model's `variables`, their columns are read as that model needs them (where its states
+    are text, so are the cells), and the `others` only on request. With `coded`, Parquet's text
+    comes as Categoricals, which is quicker. With `whole`, text is parsed once and held in memory.
 
     >>> pd.DataFrame({"Agent": ["007", "008"]}).to_csv("new.csv", index=False)
     >>> with open_table("new.csv", variables=[Variable("Agent", ("007", "7"))]) as source:
@@ -89,12 +96,12 @@ def open_table(
     [['007', '008']]
     """
     given = Options.of(**options)
-    names = _names(given)
+    names, wanted = _names(given), Wanted(given.columns, variables, others)
     with files_of(path, given.encoding) as files:
-        kind, *others = sorted({_kind(file) for file in files})
-        if others or (kind == "ARFF" and len(files) > 1):
+        kind, *more = sorted({_kind(file) for file in files})
+        if more or (kind == "ARFF" and len(files) > 1):
             raise InvalidInput(
-                f"{path} matches {' and '.join([kind, *others])} files, which cannot be joined. "
+                f"{path} matches {' and '.join([kind, *more])} files, which cannot be joined. "
                 "Narrow the pattern."
             )
         if kind in ("Parquet", "ARFF"):
@@ -102,9 +109,9 @@ def open_table(
         if kind == "Parquet":
             from bayesnets.tabular.read.parquet import parquet_source
 
-            yield parquet_source(files, names, given.columns, variables)
+            yield parquet_source(files, names, wanted, coded)
         elif kind == "ARFF":
-            yield arff_source(files[0], names, given.columns, variables)
+            yield arff_source(files[0], names, wanted)
         else:
             grids = [
                 sheet_grid(file, given.sheet)
@@ -112,7 +119,7 @@ def open_table(
                 else delimited_grid(file, given.separator, given.skip or 0)
                 for file in files
             ]
-            yield untyped_source(grids, names, given, variables, whole)
+            yield untyped_source(grids, names, given, wanted, whole)
 
 
 def _kind(file: File) -> str:

@@ -11,11 +11,10 @@ from bayesnets.core.errors import InvalidInput, TooLarge
 from bayesnets.core.labels import Label, Matcher, listed
 from bayesnets.core.limits import MAX_CELLS
 from bayesnets.core.notes import counted
-from bayesnets.core.variable import Variable
 from bayesnets.tabular.read.files import File
 from bayesnets.tabular.read.markers import BLANKS
 from bayesnets.tabular.read.numbers import date_forms, dates_in, numbers_in
-from bayesnets.tabular.read.source import Columns, Source, renaming, wanted_of
+from bayesnets.tabular.read.source import Columns, Source, Wanted, renaming
 from bayesnets.tabular.read.survey import EXACT
 from bayesnets.tabular.read.texts import TEXT, texts_of
 
@@ -40,12 +39,7 @@ def is_arff(file: File) -> bool:
     return re.match(r"@(relation|attribute)\s", first) is not None
 
 
-def arff_source(
-    file: File,
-    names: Sequence[Label] | None,
-    columns: Sequence[Label] | None,
-    variables: Sequence[Variable],
-) -> Source:
+def arff_source(file: File, names: Sequence[Label] | None, wanted: Wanted) -> Source:
     stripped = enumerate(map(str.strip, file.lines()), 1)
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
     attributes = _header(lines, file.name)
@@ -64,12 +58,12 @@ def arff_source(
         for name, attribute, cells in zip(own, attributes, tokens, strict=True)
     }
 
-    def blocks(wanted: Sequence[Label], written: bool) -> Iterator[tuple[Columns, Columns]]:
-        yield table, {name: table[name] for name in wanted}
+    def blocks(named: Sequence[Label], written: bool) -> Iterator[tuple[Columns, Columns]]:
+        yield table, {name: table[name] for name in named}
 
-    wanted = list(wanted_of(list(own), columns, variables, file.name))
+    read = list(wanted.among(list(own), file.name))
     with_blanks = {name for name, column in table.items() if column.null_count}
-    return Source(wanted, list(own), len(rows), (), with_blanks, blocks)
+    return Source(read, list(own), len(rows), (), with_blanks, blocks)
 
 
 def _tokens(text: str, pattern: re.Pattern[str] = _TOKEN) -> list[str]:

@@ -15,7 +15,7 @@ from bayesnets.core.notes import counted
 from bayesnets.tabular.read.grid import Grid, Record, tables_of
 from bayesnets.tabular.read.layout import NUMERAL, REMARK, Layout
 from bayesnets.tabular.read.markers import BLANKS
-from bayesnets.tabular.read.texts import PADDING, TEXT, Texts
+from bayesnets.tabular.read.texts import PADDING, TEXT, Texts, may_hold
 
 BLOCK_BYTES = 2**25
 TOTAL = re.compile(
@@ -148,12 +148,17 @@ def _is_total(cells: list[str]) -> bool:
 
 
 def _is_empty(cells: Texts) -> pa.ChunkedArray:
+    if not may_hold(cells, "\t", " ") and not may_hold(cells, "\x80", "\xff"):
+        return pc.is_null(cells)
     return pc.or_kleene(pc.is_null(cells), pc.utf8_is_space(cells))
 
 
 def _rows_where(table: pa.Table, holds: Callable[[int, Texts], pa.ChunkedArray]) -> list[int]:
     """The rows in which every cell passes a test. The first column rules out nearly all."""
-    rows = np.flatnonzero(holds(0, table.column(0)).fill_null(False).to_numpy())
+    first = holds(0, table.column(0))
+    if not pc.any(first).as_py():
+        return []
+    rows = np.flatnonzero(first.fill_null(False).to_numpy())
     for at in range(1, table.num_columns):
         if not len(rows):
             break

@@ -92,7 +92,12 @@ def _records(file: File, separator: str) -> Iterator[Record]:
 def _tables(file: File, separator: str, skip: int, width: int, whole: bool) -> Iterator[pa.Table]:
     names = list(map(str, range(width)))
     options = (
-        pa.csv.ReadOptions(column_names=names, skip_rows=skip, encoding=file.encoding or "utf8"),
+        pa.csv.ReadOptions(
+            block_size=2**22 if whole else 2**20,
+            column_names=names,
+            skip_rows=skip,
+            encoding=file.encoding or "utf8",
+        ),
         pa.csv.ParseOptions(delimiter=separator),
         pa.csv.ConvertOptions(
             column_types=dict.fromkeys(names, TEXT), null_values=[""], strings_can_be_null=True

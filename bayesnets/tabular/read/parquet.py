@@ -1,54 +1,93 @@
 """Parquet files and folders, read by batch and taken as they are typed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label
-from bayesnets.core.variable import Variable
 from bayesnets.tabular.read.files import File
-from bayesnets.tabular.read.source import Columns, Source, check_same_columns, renaming, wanted_of
+from bayesnets.tabular.read.source import (
+    Columns,
+    Framer,
+    Source,
+    Wanted,
+    check_same_columns,
+    renaming,
+)
 from bayesnets.tabular.read.texts import TEXT
 
-BATCH_CELLS = 2**23
+BATCH_CELLS = 2**24
+PIECE_ROWS = 10**6
+_CODED = pa.dictionary(pa.int32(), pa.string())
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Some row groups of one file. A folder such as year=2024 gives it one of its `constants`."""
+
+    path: str
+    groups: range
+    start: int
+    constants: dict[str, Any]
+
+    def blocks(self, fields: dict[Label, pa.Field]) -> Iterator[Columns]:
+        size = max(1024, min(2**20, BATCH_CELLS // len(fields)))
+        with _failing_clearly(self.path):
+            about = pq.read_metadata(self.path)
+            own = set(about.schema.to_arrow_schema().names)
+            stored = [field for field in fields.values() if field.name in own]
+            coded = [field.name for field in stored if field.type == _CODED]
+            options = {"read_dictionary": coded, "pre_buffer": False, "buffer_size": 2**20}
+            with pq.ParquetFile(self.path, metadata=about, **options) as file:
+                for batch in file.iter_batches(size, self.groups, [x.name for x in stored]):
+                    yield {
+                        name: self._column(batch, x, x.name in own) for name, x in fields.items()
+                    }
+
+    def _column(self, batch: pa.RecordBatch, field: pa.Field, stored: bool) -> pa.ChunkedArray:
+        if stored:
+            array = batch[field.name]
+        elif (constant := self.constants.get(field.name)) is None:
+            array = pa.nulls(len(batch), field.type)
+        else:
+            array = pa.repeat(constant, len(batch))
+        return pa.chunked_array([array if array.type == field.type else array.cast(field.type)])
+
+    def frame(self, fields: dict[Label, pa.Field], with_blanks: Collection[Label]) -> pd.DataFrame:
+        return Framer(with_blanks).frame(list(self.blocks(fields)), self.start)
 
 
 def parquet_source(
-    files: Sequence[File],
-    names: Sequence[Label] | None,
-    columns: Sequence[Label] | None,
-    variables: Sequence[Variable],
+    files: Sequence[File], names: Sequence[Label] | None, wanted: Wanted, coded: bool
 ) -> Source:
     owner = files[0].name
     with _failing_clearly(owner):
-        paths = str(files[0].path) if len(files) == 1 else [str(file.path) for file in files]
-        hive = "hive" if len(files) > 1 or files[0].path.is_dir() else None
-        dataset = ds.dataset(paths, format="parquet", partitioning=hive)
-        # A folder such as year=2024 gives its files one more column.
-        parts = {
-            x.path: ds.get_partition_keys(x.partition_expression) for x in dataset.get_fragments()
-        }
-        if not parts:
-            raise InvalidInput(
-                f"{owner} has no Parquet files. Name a file, or a pattern such as '*.csv'."
-            )
-        schema, rows, nullable = _described(parts, dataset.schema)
-    own = renaming(schema.names, names, owner)
+        schema, pieces, rows, nullable = _described(files)
+    own = {name: schema.field(x) for name, x in renaming(schema.names, names, owner).items()}
+    texts = [name for name, field in own.items() if coded and field.type == TEXT]
+    own |= {name: own[name].with_type(_CODED) for name in texts}
+    with_blanks = {name for name, field in own.items() if field.name in nullable}
 
-    def blocks(wanted: Sequence[Label], written: bool) -> Iterator[tuple[Columns, Columns]]:
-        read = list(own if written else wanted)
-        fields = pa.schema([schema.field(own[name]) for name in read])
-        with _failing_clearly(owner):
-            for table in _tables(parts, fields) if rows else [fields.empty_table()]:
-                found = dict(zip(read, table.columns, strict=True))
-                yield found, {name: found[name] for name in wanted}
+    def blocks(named: Sequence[Label], written: bool) -> Iterator[tuple[Columns, Columns]]:
+        fields = own if written else {name: own[name] for name in named}
+        empty = {name: pa.chunked_array([], field.type) for name, field in fields.items()}
+        for found in (x for piece in pieces for x in piece.blocks(fields)) if rows else [empty]:
+            yield found, {name: found[name] for name in named}
 
-    wanted = list(wanted_of(list(own), columns, variables, owner))
-    return Source(wanted, list(own), rows, (), {x for x in own if own[x] in nullable}, blocks)
+    def calls(named: Sequence[Label]) -> list[Callable[[], pd.DataFrame]]:
+        fields = {name: own[name] for name in named}
+        return [partial(piece.frame, fields, with_blanks) for piece in pieces]
+
+    read = list(wanted.among(list(own), owner))
+    return Source(read, list(own), rows, (), with_blanks, blocks, calls, texts)
 
 
 @contextmanager
@@ -62,30 +101,46 @@ def _failing_clearly(owner: str) -> Iterator[None]:
         ) from None
 
 
-def _described(
-    parts: dict[str, dict[str, object]], first: pa.Schema
-) -> tuple[pa.Schema, int, set[str]]:
-    """From the footers alone: types that suit every file, the rows, and what may hold nulls."""
+def _described(files: Sequence[File]) -> tuple[pa.Schema, list[Piece], int, set[str]]:
+    """From the footers alone: types that suit all files, pieces, rows, and what may hold nulls."""
+    paths = [str(file.path.absolute()) for file in files]
+    hive = "hive" if len(files) > 1 or files[0].path.is_dir() else None
+    dataset = ds.dataset(paths if len(paths) > 1 else paths[0], format="parquet", partitioning=hive)
+    parts = {x.path: ds.get_partition_keys(x.partition_expression) for x in dataset.get_fragments()}
+    if not parts:
+        raise InvalidInput(
+            f"{files[0].name} has no Parquet files. Name a file, or a pattern such as '*.csv'."
+        )
+    keys = list(dict.fromkeys(key for constants in parts.values() for key in constants))
     schemas: list[pa.Schema] = []
-    rows, nullable = 0, set()
-    keys = list(dict.fromkeys(key for part in parts.values() for key in part))
-    for path, part in parts.items():
+    pieces, rows, nullable = [], 0, set()
+    for path, constants in parts.items():
         about = pq.read_metadata(path)
         stored = about.schema.to_arrow_schema()
         fields = [field for field in stored if not field.name.startswith("__index_level_")]
-        fields += [first.field(key) for key in keys if key not in stored.names]
+        fields += [dataset.schema.field(key) for key in keys if key not in stored.names]
         schemas.append(pa.schema([(field.name, _usual(field.type)) for field in fields]))
         check_same_columns(schemas[0].names, next(iter(parts)), schemas[-1].names, path)
-        rows += about.num_rows
-        nullable |= {key for key in keys if part.get(key) is None}
-        nullable |= {field.name for field in fields if pa.types.is_null(field.type)}
-        groups = [about.row_group(at) for at in range(about.num_row_groups)]
-        for at, column in enumerate(about.schema):
-            if column.physical_type in ("INT32", "INT64", "BOOLEAN"):
-                counts = (group.column(at).statistics for group in groups if group.num_rows)
-                if any(x is None or not x.has_null_count or x.null_count for x in counts):
-                    nullable.add(column.path)
-    return pa.unify_schemas(schemas, promote_options="permissive"), rows, nullable
+        nullable |= _with_nulls(about) | {key for key in keys if constants.get(key) is None}
+        first, start = 0, rows
+        for at in range(about.num_row_groups):
+            rows += about.row_group(at).num_rows
+            if rows - start >= PIECE_ROWS or (at + 1 == about.num_row_groups and rows > start):
+                pieces.append(Piece(path, range(first, at + 1), start, constants))
+                first, start = at + 1, rows
+    return pa.unify_schemas(schemas, promote_options="permissive"), pieces, rows, nullable
+
+
+def _with_nulls(about: pq.FileMetaData) -> set[str]:
+    """The columns of whole numbers and truth values that the statistics do not show to be full."""
+    groups = [about.row_group(at) for at in range(about.num_row_groups)]
+    found = set()
+    for at, column in enumerate(about.schema):
+        if column.physical_type in ("INT32", "INT64", "BOOLEAN"):
+            counts = (group.column(at).statistics for group in groups if group.num_rows)
+            if any(x is None or not x.has_null_count or x.null_count for x in counts):
+                found.add(column.path)
+    return found
 
 
 def _usual(kind: pa.DataType) -> pa.DataType:
@@ -94,18 +149,3 @@ def _usual(kind: pa.DataType) -> pa.DataType:
     if pa.types.is_decimal(kind):
         return pa.float64()
     return TEXT if pa.types.is_string(kind) else kind
-
-
-def _tables(parts: dict[str, dict[str, object]], fields: pa.Schema) -> Iterator[pa.Table]:
-    size = max(1024, min(2**20, BATCH_CELLS // max(1, len(fields))))
-    for path, part in parts.items():
-        with pq.ParquetFile(path, pre_buffer=False, buffer_size=2**20) as file:
-            stored = [name for name in fields.names if name in file.schema_arrow.names]
-            for batch in file.iter_batches(size, columns=stored):
-                columns = [
-                    batch[field.name]
-                    if field.name in stored
-                    else pa.repeat(pa.scalar(part.get(field.name), field.type), len(batch))
-                    for field in fields
-                ]
-                yield pa.table(columns, names=fields.names).cast(fields)

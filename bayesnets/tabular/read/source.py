@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from bayesnets.core.compiled import thread_count, threaded
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label, Matcher, listed
 from bayesnets.core.notes import counted
@@ -30,6 +32,9 @@ class Source:
     with_blanks: Collection[Label]
     # Given names, and whether all cells as written are wanted too, yields (written, named).
     blocks: Callable[[Sequence[Label], bool], Iterator[tuple[Columns, Columns]]]
+    # Given names, picklable calls that each read some of the rows, if the format allows that.
+    pieces: Callable[[Sequence[Label]], list[Callable[[], pd.DataFrame]] | None] = lambda _: None
+    coded: Collection[Label] = ()  # plain text that comes as Categoricals, in no declared order
 
     def chunks(self, names: Sequence[Label] | None = None) -> Iterator[pd.DataFrame]:
         """The rows in order, with all of `self.names` or some of them."""
@@ -40,36 +45,54 @@ class Source:
         return self._frames(self.names, True)
 
     def whole(self) -> pd.DataFrame:
-        parts = [columns for _, columns in self.blocks(self.names, False)]
-        joined = {
-            name: pa.chunked_array(
-                [chunk for part in parts for chunk in part[name].chunks], first.type
-            )
-            for name, first in parts[0].items()
-        }
-        return self._frame(joined, 0)
+        blocks = [columns for _, columns in self.blocks(self.names, False)]
+        return Framer(self.with_blanks).frame(blocks, 0)
 
     def _frames(
         self, names: Sequence[Label], written: bool
     ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-        start = 0
+        start, framer = 0, Framer(self.with_blanks)
         for cells, columns in self.blocks(names, written):
-            frame = self._frame(columns, start)
-            yield self._frame(cells, start) if written else frame, frame
+            frame = framer.frame([columns], start)
+            yield framer.frame([cells], start) if written else frame, frame
             start += len(frame)
 
-    def _frame(self, columns: Columns, start: int) -> pd.DataFrame:
-        table = pa.table(list(columns.values()), names=list(map(str, range(len(columns)))))
-        frame = table.to_pandas(date_as_object=False)
-        for key, (name, column) in zip(table.column_names, columns.items(), strict=True):
-            # Whole numbers stay whole beside blanks, also in a chunk that happens to have none.
-            if name in self.with_blanks and pa.types.is_boolean(column.type):
-                frame[key] = pd.BooleanDtype().__from_arrow__(column)
-            elif name in self.with_blanks and pa.types.is_integer(column.type):
-                frame[key] = pd.Int64Dtype().__from_arrow__(column)
-        frame.columns = pd.Index(list(columns), tupleize_cols=False)
-        frame.index = pd.RangeIndex(start, start + len(frame))
+
+class Framer:
+    """Turns Arrow columns into frames. Checking categories is slow, so it remembers the last."""
+
+    def __init__(self, with_blanks: Collection[Label]) -> None:
+        self._with_blanks = with_blanks
+        self._categories: dict[Label, tuple[pa.Array, pd.CategoricalDtype]] = {}
+
+    def frame(self, blocks: Sequence[Columns], start: int) -> pd.DataFrame:
+        def joined(name: Label) -> Any:
+            chunks = [chunk for block in blocks for chunk in block[name].chunks]
+            return self._array(name, pa.chunked_array(chunks, blocks[0][name].type))
+
+        names = list(blocks[0])
+        rows = sum(len(block[names[0]]) for block in blocks)
+        arrays = threaded(joined, names, thread_count(rows))
+        index = pd.RangeIndex(start, start + rows)
+        frame = pd.DataFrame(dict(enumerate(arrays)), index=index, copy=False)
+        frame.columns = pd.Index(names, tupleize_cols=False)
         return frame
+
+    def _array(self, name: Label, column: pa.ChunkedArray) -> Any:
+        # Whole numbers stay whole beside blanks, also in a chunk that happens to have none.
+        if name in self._with_blanks and pa.types.is_boolean(column.type):
+            return pd.BooleanDtype().__from_arrow__(column)
+        if name in self._with_blanks and pa.types.is_integer(column.type):
+            return pd.Int64Dtype().__from_arrow__(column)
+        if not pa.types.is_dictionary(column.type) or column.num_chunks != 1:
+            return column.to_pandas(date_as_object=False).array.copy()  # Arrow's is read-only
+        labels, codes = column.chunk(0).dictionary, column.chunk(0).indices
+        if name not in self._categories or not self._categories[name][0].equals(labels):
+            dtype = pd.CategoricalDtype(labels.to_pandas(), column.type.ordered)
+            self._categories[name] = labels, dtype
+        codes = (codes.fill_null(-1) if codes.null_count else codes).to_numpy()
+        narrow = codes.astype(np.min_scalar_type(-len(labels) - 2))
+        return pd.Categorical.from_codes(narrow, dtype=self._categories[name][1], validate=False)
 
 
 def found_among(names: Sequence[Label], asked: Sequence[Label], owner: str) -> list[Label]:
@@ -78,19 +101,26 @@ def found_among(names: Sequence[Label], asked: Sequence[Label], owner: str) -> l
     return list(dict.fromkeys(names[matcher.index(name)] for name in asked))
 
 
-def wanted_of(
-    names: Sequence[Label],
-    columns: Sequence[Label] | None,
-    variables: Sequence[Variable],
-    owner: str,
-) -> dict[Label, Variable | None]:
-    """The columns to read, each with the model's variable that it holds, if any."""
-    matcher = Matcher([variable.name for variable in variables], "variable", "the model")
-    held = {name: variables[at] for name in names if (at := matcher.find(name)) is not None}
-    asked = list(held or names) if columns is None else columns
-    if not asked:
-        raise InvalidInput(f"columns= is empty. Name some of {listed(names)}, or leave it out.")
-    return {name: held.get(name) for name in found_among(names, asked, owner)}
+@dataclass(frozen=True)
+class Wanted:
+    """The named `columns`, or else those of a model's `variables` and perhaps the `others`."""
+
+    columns: Sequence[Label] | None
+    variables: Sequence[Variable]
+    others: bool
+
+    def among(self, names: Sequence[Label], owner: str) -> dict[Label, Variable | None]:
+        """The columns to read, each with the variable that it holds, if any."""
+        matcher = Matcher([variable.name for variable in self.variables], "variable", "the model")
+        held = {x: self.variables[at] for x in names if (at := matcher.find(x)) is not None}
+        asked = self.columns
+        if asked is None:
+            asked = names if self.others or not held else list(held)
+        if not asked:
+            raise InvalidInput(
+                f"No column of {owner} is to be read. It has {listed(names) or 'none'}."
+            )
+        return {name: held.get(name) for name in found_among(names, asked, owner)}
 
 
 def check_same_columns(

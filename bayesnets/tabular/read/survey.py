@@ -52,6 +52,7 @@ class Cells:
         self.values, self.positions = written, None
         if not each_row and not _more_than(MAX_STATES + 1, written):
             self.values, self.positions = dictionary_of(written)
+        self.marked = may_hold(self.values, ",", ".")
         self._numbers: dict[str, pa.ChunkedArray] = {}
         plain = None if hints.text or hints.declared else plain_numbers(self.values)
         if plain is None:
@@ -65,10 +66,6 @@ class Cells:
         if mark not in self._numbers:
             self._numbers[mark] = numbers_in(self.filled, mark, self.hints.unit)
         return self._numbers[mark]
-
-    @property
-    def marked(self) -> bool:
-        return may_hold(self.values, ",", ".")
 
     def spread(self, of_values: pa.ChunkedArray) -> pa.ChunkedArray:
         """For each row, what its value has become."""

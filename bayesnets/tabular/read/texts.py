@@ -24,12 +24,12 @@ def texts_of(cells: Sequence[str | None]) -> Texts:
 
 def may_hold(texts: Texts, low: str, high: str) -> bool:
     """False only if no text has a byte in this range. Far quicker than a search of each text."""
+    first, last = ord(low), ord(high)
     for chunk in texts.chunks:
         if (buffer := chunk.buffers()[2]) is not None and buffer.size:
             data = np.frombuffer(buffer, np.uint8)
-            if data.min() <= ord(high) and (data - np.uint8(ord(low))).min() <= ord(high) - ord(
-                low
-            ):
+            near = data.max() >= first if first > 127 else data.min() <= last
+            if near and (data - np.uint8(first)).min() <= last - first:
                 return True
     return False
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 from bayesnets.core.compiled import thread_count, threaded
 from bayesnets.core.labels import Label
 from bayesnets.core.progress import progress
-from bayesnets.core.variable import BLANK_STATE, Variable
+from bayesnets.core.variable import BLANK_STATE
 from bayesnets.tabular.read import body
 from bayesnets.tabular.read.body import Body
 from bayesnets.tabular.read.grid import Grid
@@ -24,9 +24,9 @@ from bayesnets.tabular.read.options import Options
 from bayesnets.tabular.read.source import (
     Columns,
     Source,
+    Wanted,
     check_same_columns,
     found_among,
-    wanted_of,
 )
 from bayesnets.tabular.read.survey import Cells, Hints, Survey, surveyed
 from bayesnets.tabular.read.treatment import Evidence, Habits, Treatment, treatment_of
@@ -36,10 +36,10 @@ def untyped_source(
     grids: Sequence[Grid],
     names: Sequence[Label] | None,
     options: Options,
-    variables: Sequence[Variable],
+    wanted: Wanted,
     whole: bool,
 ) -> Source:
-    expected = [*(variable.name for variable in variables), *(options.columns or ())]
+    expected = [*(variable.name for variable in wanted.variables), *(wanted.columns or ())]
     bodies: list[Body] = []
     for grid in grids:
         layout = layout_of(grid, names, options.skip, options.header, expected)
@@ -47,36 +47,34 @@ def untyped_source(
         check_same_columns(bodies[0].layout.names, grids[0].name, layout.names, grid.name)
         expected = layout.names if layout.header else expected
     notes = [note for each in bodies for note in (*each.grid.notes, *each.layout.notes)]
-    hints = _hints(bodies, options, variables)
+    hints = _hints(bodies, options, wanted)
     surveys, kept = _first_pass(bodies, hints, whole, notes)
     treatments = _treatments(bodies, hints, surveys, options.decimal)
     notes += [note for treatment in treatments.values() for note in treatment.notes]
     if options.footer is None:
         notes += _sums(surveys, treatments, grids[-1].name)
 
-    def blocks(wanted: Sequence[Label], written: bool) -> Iterator[tuple[Columns, Columns]]:
+    def blocks(named: Sequence[Label], written: bool) -> Iterator[tuple[Columns, Columns]]:
         def convert(columns: Columns, cells: dict[Label, Cells], name: Label) -> pa.ChunkedArray:
             return treatments[name].apply(cells.get(name) or Cells(columns[name], hints[name]))
 
         for columns, cells in kept or ((each, {}) for each in _blocks(bodies, False, [])):
-            converted = threaded(partial(convert, columns, cells), wanted, _threads(columns))
+            converted = threaded(partial(convert, columns, cells), named, _threads(columns))
             as_written = {name: unguarded(column) for name, column in columns.items() if written}
-            yield as_written, dict(zip(wanted, converted, strict=True))
+            yield as_written, dict(zip(named, converted, strict=True))
 
     with_blanks = {name for name, treatment in treatments.items() if treatment.has_blanks}
     rows = next(iter(surveys.values())).rows
     return Source(list(hints), bodies[0].layout.names, rows, tuple(notes), with_blanks, blocks)
 
 
-def _hints(
-    bodies: Sequence[Body], options: Options, variables: Sequence[Variable]
-) -> dict[Label, Hints]:
+def _hints(bodies: Sequence[Body], options: Options, wanted: Wanted) -> dict[Label, Hints]:
     names, owner = bodies[0].layout.names, bodies[0].grid.name
     text = set(names if options.text is True else found_among(names, options.text or (), owner))
     rows = (dict(zip(x.layout.names, row, strict=True)) for x in bodies for row in x.layout.sample)
     sample = list(itertools.islice(rows, 100))
     hints = {}
-    for name, variable in wanted_of(names, options.columns, variables, owner).items():
+    for name, variable in wanted.among(names, owner).items():
         binned = variable is not None and variable.edges is not None
         states = (
             [x for x in variable.states if isinstance(x, str)] if variable and not binned else []
