@@ -10,6 +10,7 @@ import pyagrum as gum
 
 import bayesnets as bn
 from bayesnets.core.model import Model
+from bayesnets.formats.files import save_model
 from bayesnets.formats.pgmpy_bridge import from_pgmpy
 from experiments.benchmarks.harness import Row, network_file, run_r, seconds
 
@@ -25,7 +26,7 @@ def run() -> Iterator[Row]:
             yield against_pyagrum("read a BIF file", name, network_file(name, folder), 1)
         for extension, title in ((".net", "a Hugin file"), (".bifxml", "an XMLBIF file")):
             path = folder / f"munin{extension}"
-            bn.load(folder / "munin.bif").save(path)
+            save_model(bn.load(folder / "munin.bif").model, path)
             yield against_pyagrum(f"read {title}", "munin", path, None)
         for name in FOR_PGMPY:
             yield against_pgmpy(name, network_file(name, folder))
@@ -56,7 +57,7 @@ def check_with_bnlearn(folder: Path) -> None:
     network = bn.load(network_file("child", folder))  # it has unlike parents and awkward labels
     for kind in ("bif", "net"):
         path = folder / f"ours.{kind}"
-        network.save(path)
+        save_model(network.model, path)
         printed = run_r(
             f'for (node in read.{kind}("{path.as_posix()}")) {{'
             "  axes = seq_along(dim(node$prob));"
