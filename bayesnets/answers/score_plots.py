@@ -116,7 +116,7 @@ def plot_curve(curve: "LearningCurve", path: PathLike | None) -> "Figure":
         axes.axvline(change.size, color=style.INK, linewidth=0.8)
         side = 1 if change.size**2 < sizes[0] * sizes[-1] else -1  # toward the middle
         axes.annotate(
-            f"{shortened(change.after, 20)} leads from about {change.size:,}",
+            f"{shortened(change.after, 20)} leads from about {change.size:,} rows",
             (change.size, 1),
             (4 * side, -10 - 12 * line),
             xycoords=("data", "axes fraction"),

@@ -186,6 +186,13 @@ def test_a_fitted_tree_is_not_scored_against_another_column_with_the_same_labels
         bn.evaluate(bn.DecisionTree(1).fit(survey, "smoke"), survey, "drink")
 
 
+def test_a_test_file_is_read_as_the_model_needs_it(tmp_path):
+    frame = pd.DataFrame({"agent": ["007", "7", "x"] * 2, "y": list("abb") * 2})
+    frame[:2].to_csv(path := tmp_path / "test.csv", index=False)
+    assert bn.evaluate(bn.DecisionTree().fit(frame, "y"), test=path).correct["DecisionTree"] == 2
+    assert bn.evaluate(NAIVE, frame, test=path, prior=bn.NoPrior()).correct["naive"] == 2
+
+
 def test_a_fitted_model_keeps_its_classes_and_the_bins_of_its_target():
     frame = messy()
     net = bn.fit(frame, bn.naive("size"), bins={"size": [1]})

@@ -27,7 +27,7 @@ from bayesnets.learning.estimate import estimate
 from bayesnets.learning.recipes import Explicit, FullJoint, Recipe, as_recipe
 from bayesnets.tabular.column import column_of
 from bayesnets.tabular.count import Coded
-from bayesnets.tabular.frames import Data
+from bayesnets.tabular.frames import Data, as_frame
 from bayesnets.tabular.recode import codes_of_values
 
 
@@ -91,11 +91,20 @@ class Fitted(Learner):
         model = self.model
         return model.target if isinstance(model, Network) else getattr(model, "target_", None)
 
+    @property
+    def variables(self) -> Sequence[Variable]:
+        model = self.model
+        return (
+            model.model.variables
+            if isinstance(model, Network)
+            else getattr(model, "variables_", ())
+        )
+
     def classes(self, target: Label) -> Variable:
         if isinstance(self.model, Network):
-            return self.model.model.variables[self.model.model.names.index(target)]
-        if hasattr(self.model, "variables_"):
-            return self.model.variables_[0]
+            return self.variables[self.model.model.names.index(target)]
+        if self.variables:
+            return self.variables[0]
         return Variable(target, tuple(np.asarray(self.model.classes_).tolist()))
 
     def predict(self, fold: Fold) -> Prediction:
@@ -103,7 +112,7 @@ class Fitted(Learner):
         frame = fold.problem.test.frame.take(fold.split.test.rows)
         if isinstance(model, Network):
             return asked(model, frame, fold, classes.name)
-        if hasattr(model, "variables_"):
+        if self.variables:
             return asked(model, frame, fold)
         if not hasattr(model, "feature_names_in_"):
             return asked(model, frame.to_numpy(), fold)
@@ -160,6 +169,10 @@ def pose_for(
         target = next((x for x in aimed + [x.target for x in fitted] if x is not None), None)
     if target is None:
         raise InvalidInput("No model names a target. Say which column to predict with target=.")
+    expected = next((x.variables for x in fitted if x.variables), ())
+    data = as_frame(data, expected, others=True)  # so that the label "007" is not read as 7
+    if expected and options.get("test") is not None:
+        options["test"] = as_frame(options["test"], expected, others=True)
     known = [learner.classes(target) for learner in fitted]
     if known and known[0].edges is not None:
         options["bins"] = {target: known[0].edges, **(options.get("bins") or {})}

@@ -103,7 +103,11 @@ def pose(
 
     held = weights_of(frame, weights)[1]
     positions = np.flatnonzero(frame[target].notna())
-    scored = None if test is None else _TestTable.of(test, target, held)
+    scored = (
+        None
+        if test is None
+        else _TestTable.of(as_frame(test, coded.variables, others=True), target, held)
+    )
     coded, new = _with_classes(coded, scored.labels if scored else (), known)
     train = Rows(_others(frame, positions, [target, held]), coded, positions, len(frame))
     test_rows, notes = scored.rows(coded.variables) if scored else (train, ())
@@ -132,9 +136,8 @@ class _TestTable:
     held: Label | None
 
     @classmethod
-    def of(cls, test: Data, target: Label, held: Label | None) -> "_TestTable":
+    def of(cls, frame: pd.DataFrame, target: Label, held: Label | None) -> "_TestTable":
         """It is weighted if it has the column that `held` the training table's weights."""
-        frame = as_frame(test)
         names = Matcher(frame.columns.tolist(), "column", "the test table")
         target = names.labels[names.index(target)]
         weights, held = weights_of(frame, None if names.find(held) is None else held)
