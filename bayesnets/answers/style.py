@@ -6,7 +6,7 @@ A plot takes `figure = new_figure(...)`, draws on `figure.subplots()`, and retur
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.files import PathLike, replacing
@@ -32,6 +32,15 @@ def new_figure(width: float = 7.0, height: float = 4.2) -> "Figure":
     figure = StyledFigure((width, height), facecolor="white")
     figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.1)
     return figure
+
+
+def title(figure: "Figure", text: str) -> None:
+    figure.suptitle(text, x=0.01, ha="left", fontsize=11, color=INK)
+
+
+def legend(axes: Any, marks: list[Any], labels: list[str]) -> None:
+    """Beside the axes, where it hides nothing."""
+    axes.legend(marks, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
 
 
 def finished(figure: "Figure", path: PathLike | None) -> "Figure":

@@ -81,6 +81,16 @@ def probability_text(probability: float, digits: int = 3) -> str:
     return f"{probability:.0e}" if probability < 0.5 else ">0.99999"
 
 
+def share_text(share: float) -> str:
+    """A percentage that does not pass nearly all off as all, or a few as none.
+
+    >>> [share_text(share) for share in (0, 0.001, 0.5, 0.999, 1)]
+    ['0%', '<1%', '50%', '>99%', '100%']
+    """
+    text = f"{share:.0%}"
+    return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 0 < share < 1 else text
+
+
 def shortened(label: Label, most: int = 32) -> str:
     """A label for a picture: printable, and without its middle if it is long.
 
