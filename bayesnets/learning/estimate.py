@@ -10,7 +10,7 @@ from bayesnets.core.labels import Matcher
 from bayesnets.core.model import AnyModel, Family, JointModel, Model, Parents, check_table_sizes
 from bayesnets.core.priors import Dirichlet, Laplace, Prior
 from bayesnets.core.variable import Variable
-from bayesnets.learning.augmented import Augmented, _batches
+from bayesnets.learning.augmented import Augmented, in_batches
 from bayesnets.learning.recipes import Explicit, FullJoint, Naive, Recipe
 from bayesnets.tabular.count import Coded, blanks_as_states, count_each, distinct, frequencies
 from bayesnets.tabular.rows import Rows, check_joint_size
@@ -49,7 +49,7 @@ def _graph(rows: Rows, recipe: Recipe) -> tuple[Parents, tuple[str, ...]]:
         return fixed, ()
     if isinstance(recipe, Augmented):
         sizes = [variable.size for variable in rows.variables]
-        batches = _batches(recipe.families(sizes), sizes)
+        batches = in_batches(recipe.families(sizes), sizes)
         return recipe.parents_from(sizes, (t for x in batches for t in rows.count_each(x))), ()
     sample, name = rows.sample()
     note = f"Searched for the graph in {name}; every row was counted."

@@ -3,8 +3,8 @@
 A `Request` holds the rules. `encode` applies them to a frame, and `stream` to a table in parts.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -62,6 +62,7 @@ class Request:
     states: dict[Label, Any]
     bins: dict[Label, Any]
     default_bins: int
+    coded: Collection[Label] = ()  # Categoricals that stand for plain text
 
     @classmethod
     def of(
@@ -95,9 +96,19 @@ class Request:
             frame, weights = frame[~blank], None if weights is None else weights[~blank]
         series = [(name, frame[name]) for name in self.wanted]
         threads = thread_count(conversion_work(column for _, column in series))
-        columns = threaded(lambda pair: column_of(*pair), series, threads)
+        columns = threaded(lambda pair: self._column(*pair), series, threads)
         weight = float(len(frame) if weights is None else weights.sum())
         return Part(columns, weights, Totals(len(frame), weight, blanks, blank_weight), threads)
+
+    def _column(self, name: Label, series: pd.Series) -> Column:
+        column = column_of(name, series)
+        if not (column.declared and name in self.coded):
+            return column
+        used = column.frequencies(None) > 0
+        if used.all():
+            return replace(column, declared=False)
+        ranks = np.append(np.cumsum(used) - 1, BLANK)
+        return Column(name, column.values[used], ranks[column.positions])
 
     def notes_on_rows(self, totals: Totals) -> list[str]:
         """Refuses a table that leaves nothing to count."""

@@ -66,7 +66,10 @@ def check_not_frequencies(frame: pd.DataFrame, named: Sequence[Label]) -> None:
             column.name
             for column in others
             if not column.numeric
-            or (len(column.values) <= MOST_LABELS and not _numbers_the_rows(Profile.of(column, None)))
+            or (
+                len(column.values) <= MOST_LABELS
+                and not _numbers_the_rows(Profile.of(column, None))
+            )
         ]
         if labels and not frame.duplicated(labels).any():
             raise InvalidInput(

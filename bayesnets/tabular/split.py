@@ -1,7 +1,7 @@
 """A table that comes in parts: the chunks of a file, or the partitions of a Dask DataFrame."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from bayesnets.core.compiled import thread_count
+from bayesnets.core.compiled import WORTH_A_THREAD, thread_count
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label, Matcher
 from bayesnets.core.notes import say
@@ -30,18 +30,25 @@ class Split:
 
     names: Matcher
     parts: Callable[[list[Label]], Parts[pd.DataFrame]]
+    coded: Collection[Label] = ()  # plain text that comes as Categoricals, for speed alone
 
 
 @contextmanager
-def opened(data: Any, weights: Any, **options: Any) -> Iterator[pd.DataFrame | Split]:
-    """What a user gave as data, in parts unless it is small. `options` are for `open_table`."""
+def opened(
+    data: Any, weights: Any, client: Any = None, **options: Any
+) -> Iterator[pd.DataFrame | Split]:
+    """What a user gave as data, in parts unless it is small.
+
+    A file is opened with the `options` of `open_table`, and goes to a Dask `client`'s workers.
+    """
     if isinstance(data, str | os.PathLike):
         from bayesnets.tabular.read import open_table
 
-        with open_table(data, **options) as source:
+        with open_table(data, coded=True, **options) as source:
             say(*source.notes)
+            small = client is None and source.rows * len(source.names) <= WHOLE_CELLS
             # An array of weights is as long as the file, so that memory grows with it anyway.
-            yield source.whole() if np.ndim(weights) else from_source(source)
+            yield _whole(source) if small or np.ndim(weights) else _in_parts(source, client)
     elif cluster.is_lazy(data):
         if np.ndim(weights):
             raise InvalidInput(
@@ -56,24 +63,28 @@ def from_frame(frame: pd.DataFrame) -> Split:
     return Split(column_names(frame), lambda names: Sequential.of([frame]))
 
 
-def from_source(source: "Source", client: Any = None) -> pd.DataFrame | Split:
-    """With a Dask client, its workers do the work."""
-    if client is None and source.rows * len(source.names) <= WHOLE_CELLS:
-        return source.whole()
-
-    def parts(names: list[Label]) -> Parts[pd.DataFrame]:
-        return in_turn(source, lambda: source.chunks(names), len, client)
-
-    return Split(Matcher(source.names, "column", "the data"), parts)
-
-
 def in_turn(
-    source: "Source", chunks: Callable[[], Iterator[Any]], rows: Callable[[Any], int], client: Any
-) -> Sequential[Any]:
+    chunks: Callable[[], Iterator[pd.DataFrame]], rows: int, client: Any
+) -> Sequential[pd.DataFrame]:
     """Chunks that this process reads, and hands to threads or to a client's workers."""
     if client is None:
-        workers = Workers(min(thread_count(1e18), MOST_THREADS))
+        workers = Workers(thread_count(MOST_THREADS * WORTH_A_THREAD))
     else:
         workers = Workers(sum(client.nthreads().values()), client.get_executor(pure=False))
-    every = max(1, source.rows)
-    return Sequential(lambda: ((given(x), rows(x) / every) for x in chunks()), workers)
+    return Sequential(lambda: ((given(x), len(x) / max(1, rows)) for x in chunks()), workers)
+
+
+def _in_parts(source: "Source", client: Any) -> Split:
+    def parts(names: list[Label]) -> Parts[pd.DataFrame]:
+        if client is not None and (pieces := source.pieces(names)):
+            return cluster.from_calls(pieces)
+        return in_turn(lambda: source.chunks(names), source.rows, client)
+
+    return Split(Matcher(source.names, "column", "the data"), parts, source.coded)
+
+
+def _whole(source: "Source") -> pd.DataFrame:
+    frame = source.whole()
+    for name in source.coded:
+        frame[name] = frame[name].astype(frame[name].cat.categories.dtype)
+    return frame

@@ -40,6 +40,7 @@ class Surveyed:
 
     @classmethod
     def of(cls, table: Split, request: Request, families: Sequence[Members]) -> "Surveyed":
+        request = replace(request, coded=table.coded)
         summaries = _frames(table, request).map(partial(summarise, request, families))
         found = cls(table, request, summaries.merged(operator.add, "Reading"))
         names = list(table.names.labels)
