@@ -91,6 +91,7 @@ def _arrow(values: pd.Series | pd.Index) -> pa.Array:
         return pa.DictionaryArray.from_arrays(
             codes, labels, mask=codes < 0, ordered=values.dtype.ordered
         )
+    values = values.infer_objects()
     plain = ("string", "boolean", "floating", "date", "datetime")
     if values.dtype == object and pd.api.types.infer_dtype(values) not in plain:
         return _as_text(values)

@@ -75,6 +75,7 @@ SAME_WITH_A_NOTE = {
     "code fence": (lines("```csv", HEADER, *ROWS, "```"), "footer=0"),
     "units": (lines(HEADER, ",,m,", *ROWS), "line 2 ('m')"),
     "survey's second header": (lines(HEADER, "Response,Response,,", *ROWS), "header=1"),
+    "rule": (lines(HEADER, "---,---,---,---", *ROWS), "line 2"),
     "repeated header": (lines(HEADER, *ROWS[:9], HEADER, *ROWS[9:]), "1 repeat"),
     "rows of separators": (lines(HEADER, *ROWS[:9], " , ,,", *ROWS[9:], ",,,"), "2 empty rows"),
     "totals": (lines(HEADER, *ROWS, "Total,,99.375,72"), "footer=0"),
@@ -122,6 +123,7 @@ def test_a_file_without_a_header_keeps_its_first_row():
     frame, said = read(lines(*ROWS))
     assert_frame_equal(frame, CLEAN.set_axis([f"column{n}" for n in (1, 2, 3, 4)], axis=1))
     assert "no header" in said
+    assert len(read("x,,\ny,u,v\ny,u,v\nx,u,v\n")[0]) == 4
     assert_frame_equal(read(lines(*ROWS), names=CLEAN.columns)[0], CLEAN)
 
 
@@ -272,6 +274,8 @@ def test_nearly_equal_labels_stay_apart_with_a_note():
         (b"\n \n", "is empty"),
         (b"a,b\n1,2\n\n3\n5,6\n", "line 4 has 1 cell,"),
         (b"a,b\n1,2\n3,4\n5", "line 4 has 1 cell,"),
+        (b"x\n1,5\n2,5\n", "line 2 has 2 cells.*separator="),
+        (b'{"a": 1, "b": 2}\n', "line 1 starts JSON"),
         (b'a,b\n"x\ny",2\n3,4,5\n', "line 4 has 3 cells"),
         (b"a,b\n" + b"1,2\n" * 5000 + b"3,4,5\n", "line 5002 has 3 cells"),
         (b'a,b\n1,x\n2,"y\n3,z\n', "line 3 opens a quote"),

@@ -24,6 +24,10 @@ def delimited_grid(file: File, separator: str | None, skip: int) -> Grid:
     sample = list(
         itertools.islice(filter(str.strip, itertools.islice(file.lines(), skip, None)), 100)
     )
+    if not separator and sample and re.match(r'\s*([\[{]\s*$|\[?\s*\{\s*")', sample[0]):
+        raise InvalidInput(
+            f"{file.name}, line {skip + 1} starts JSON, not a table. Save it as CSV."
+        )
     separator = separator or _separator(sample, ".csv" in file.name.lower())
     quick = separator != SPACES and not re.search(
         f'(^|[{re.escape(separator)}]) +"', "".join(sample), re.M
@@ -103,7 +107,7 @@ def _tables(file: File, separator: str, skip: int, width: int, whole: bool) -> I
             column_types=dict.fromkeys(names, TEXT), null_values=[""], strings_can_be_null=True
         ),
     )
-    with file.open() as stream:
+    with file.open(mapped=whole) as stream:
         read = pa.csv.read_csv if whole else pa.csv.open_csv
         parts = read(stream, *options)
         for table in [parts] if whole else map(pa.table, parts):

@@ -56,8 +56,11 @@ class File:
         kind = next((kind for mark, kind in _SIGNATURES.items() if start.startswith(mark)), None)
         return "Parquet" if self.path.suffix.lower() == ".parquet" else kind
 
-    def open(self) -> pa.NativeFile:
-        return pa.input_stream(self.path, "gzip" if self.signature() == "gzip" else None)
+    def open(self, mapped: bool = False) -> pa.NativeFile:
+        """Mapping spares a copy, but keeps what was read in the process's memory."""
+        if self.signature() == "gzip":
+            return pa.input_stream(self.path, "gzip")
+        return pa.memory_map(str(self.path)) if mapped else pa.input_stream(self.path, None)
 
     def lines(self) -> Iterator[str]:
         """Each line with its line end, of whichever kind."""

@@ -183,11 +183,14 @@ def _header_odds(rows: list[list[str]], known: set[Label]) -> float:
     filled = [cell for cell in rows[0] if cell]
     named = sum(spelling(cell) in known for cell in set(filled))
     repeats = len(set(filled)) < len(filled)
-    return sum(vote for vote, _ in _votes(rows)) + 2 * _SURE * named - _STRONG * repeats
+    gaps = min(3, rows[0][1 : _used(rows[:30])].count(""))
+    return sum(vote for vote, _ in _votes(rows)) + 2 * _SURE * named - _STRONG * repeats - gaps
 
 
 def _continues_header(rows: list[list[str]]) -> bool:
     """Whether the first row is units or a survey's "Response, Response", and no respondent."""
+    if rows and all(re.fullmatch(r"(:?---+:?)?", cell) for cell in rows[0]):  # a rule
+        return True
     votes = _votes(rows) if len(rows) > 2 else []
     if not votes or any(vote < 0 for vote, _ in votes):
         return False
@@ -203,7 +206,11 @@ def _with_row_names(header: list[str], body: list[list[str]]) -> list[str]:
     numbered = all(
         len(row) == len(header) + 1 and row[0] == str(at) for at, row in enumerate(body, 1)
     )
-    return ["", *header] if len(body) > 1 and numbered and any(row[-1] for row in body) else header
+    return (
+        ["", *header]
+        if min(len(body), len(header)) > 1 and numbered and any(row[-1] for row in body)
+        else header
+    )
 
 
 def _distinct_names(header: list[str], notes: list[str]) -> list[Label]:

@@ -42,10 +42,10 @@ class Options:
                 given[name] = [str(cell).strip() for cell in as_list(value)]
             elif name == "names" and isinstance(value, str | os.PathLike):
                 continue
-            elif name in ("names", "columns", "text") and not isinstance(value, bool):
+            elif name in ("names", "columns") or (name == "text" and not isinstance(value, bool)):
                 given[name] = as_list(value)
             elif name == "separator":
-                given[name] = _SEPARATOR_NAMES.get(value, value)
+                given[name] = _SEPARATOR_NAMES.get(str(value), value)
         return cls(**given)
 
     def __post_init__(self) -> None:

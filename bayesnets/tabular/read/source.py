@@ -83,7 +83,10 @@ class Framer:
         if name in self._with_blanks and pa.types.is_boolean(column.type):
             return pd.BooleanDtype().__from_arrow__(column)
         if name in self._with_blanks and pa.types.is_integer(column.type):
-            return pd.Int64Dtype().__from_arrow__(column)
+            dtype = pd.UInt64Dtype() if column.type == pa.uint64() else pd.Int64Dtype()
+            return dtype.__from_arrow__(column)
+        if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+            return np.require(column.to_numpy(), requirements="W")
         if not pa.types.is_dictionary(column.type) or column.num_chunks != 1:
             return column.to_pandas(date_as_object=False).array.copy()  # Arrow's is read-only
         labels, codes = column.chunk(0).dictionary, column.chunk(0).indices

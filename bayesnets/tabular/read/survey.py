@@ -50,7 +50,10 @@ class Cells:
     def __init__(self, written: Texts, hints: Hints, each_row: bool = False) -> None:
         self.written, self.hints = written, hints
         self.values, self.positions = written, None
-        if not each_row and not _more_than(MAX_STATES + 1, written):
+        varied = each_row or (
+            _more_than(MOST_WORDS, written) and _more_than(MAX_STATES + 1, written)
+        )
+        if not varied:
             self.values, self.positions = dictionary_of(written)
         self.marked = may_hold(self.values, ",", ".")
         self._numbers: dict[str, pa.ChunkedArray] = {}
@@ -153,7 +156,7 @@ def _survey(cells: Cells) -> Survey:
 def _reading(cells: Cells, mark: str, counts: Floats | None) -> Reading | None:
     texts = cells.filled
     if len(texts) > 4 * MOST_WORDS:  # the first values nearly always rule out what is wrong
-        start = texts[: 4 * MOST_WORDS]
+        start = texts[: 2 * MOST_WORDS]
         words = start.filter(numbers_in(start, mark, cells.hints.unit).is_null())
         if pc.count_distinct(words).as_py() > MOST_WORDS:
             return None

@@ -93,5 +93,10 @@ def dictionary_of(texts: Texts) -> tuple[Texts, pa.ChunkedArray]:
 
 
 def counts_at(positions: pa.ChunkedArray, size: int, weights: Floats | None = None) -> Floats:
-    filled = positions.fill_null(size) if positions.null_count else positions
-    return np.bincount(filled.to_numpy(), weights, size + 1)[:size].astype(np.float64)
+    counts, start = np.zeros(size + 1), 0
+    for chunk in positions.chunks:  # one at a time, so that NumPy's copy of it stays in the cache
+        filled = chunk.fill_null(size) if chunk.null_count else chunk
+        amounts = None if weights is None else weights[start : start + len(chunk)]
+        counts += np.bincount(filled.to_numpy(), amounts, size + 1)
+        start += len(chunk)
+    return counts[:size]

@@ -120,7 +120,7 @@ def treatment_of(column: Evidence, habits: Habits) -> Treatment:
     ):
         return Treatment("truths", has_blanks=survey.filled < survey.rows)
     if len(survey.dates) == 1 and (labels is None or len(labels) > MOST_LABELS):
-        return Treatment("dates", *survey.dates)
+        return Treatment("dates", min(survey.dates))
     return _as_labels(column, reading)
 
 
@@ -203,7 +203,7 @@ def _as_labels(column: Evidence, reading: Reading | None) -> Treatment:
         notes.append(f"Kept 'NA' as a label among the codes of {name!r}; blanks=['NA'] overrides.")
     if hints.text:
         return Treatment("labels", na_is_label=coded, notes=tuple(notes))
-    merged = {}
+    merged: dict[str, str] = {}
     free = [x for x in labels if x not in hints.keep and not (x[0] == "0" and x.isdigit())]
     for group in _groups(free, spelling):
         commonest = min(group, key=lambda label: (-labels[label], label))
