@@ -23,10 +23,9 @@ from bayesnets.inference.evidence import Evidence
 from bayesnets.learning.augmented import kdb, tan
 from bayesnets.learning.auto.stages import learn_ensemble
 from bayesnets.learning.auto.views import bins_for
-from bayesnets.learning.auto.terms import blanks_as_states
 from bayesnets.learning.estimate import estimate
 from bayesnets.learning.recipes import full_joint, naive
-from bayesnets.tabular.count import Coded
+from bayesnets.tabular.count import Coded, blanks_as_states
 
 if TYPE_CHECKING:
     import networkx as nx

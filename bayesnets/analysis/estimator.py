@@ -36,6 +36,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
     """Fitted or loaded, it has `target_`, `variables_` (the target first) and `classes_`."""
 
     kind: ClassVar[str]  # what its JSON file says that it holds
+    variables_: tuple[Variable, ...]
     features: Iterable[Label] | None
     bins: Mapping[Label, Any] | None
 
@@ -66,37 +67,28 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
 
         `sample_weight` is how often each row occurred, or the name of a column that says so.
         """
-        frame, named = self._as_frame(X)
-        columns = frame.columns.tolist()
+        self.__dict__.pop("classes_", None)  # a fit that fails must not leave half of two models
         if y is None:
             raise InvalidInput(
                 f"{type(self).__name__} requires y to be passed, but the target y is None. "
                 "Give a label for each row, or the name of the target's column."
             )
+        frame, named = self._as_frame(X)
+        columns, frame = frame.columns.tolist(), frame.copy(deep=False)
         if np.isscalar(y):
             target = columns.pop(column_names(frame).index(y))
-            labels = frame[target]
         else:
             labels = _as_labels(y, frame.index)
             target = _name_for(labels, frame)
-        frame = frame.copy(deep=False)
-        frame[target] = labels
-        if sample_weight is not None and not np.isscalar(sample_weight):
-            sample_weight = np.asarray(sample_weight)  # by position, as y is
-        weights, name = weights_of(frame, sample_weight)
-        if name is not None and name != target:
-            frame, columns = frame.drop(columns=[name]), [x for x in columns if x != name]
-        if weights is not None and weights.any():  # a row that never occurred brings no labels
-            frame, weights = frame.take(np.flatnonzero(weights)), weights[weights > 0]
+            frame[target] = labels
+        frame, weights = _weighted_rows(frame, target, sample_weight)
         frame[target] = _as_classes(frame[target])
-        bins = self._default_bins(len(frame) if weights is None else weights.sum())
         features = feature_list(self.features)
-        encoded = encode(
-            frame, target, features, weights=weights, bins=self.bins, default_bins=bins
-        )
-        self.variables_ = encoded.data.variables
-        self.notes_ = (*encoded.notes, *self._fit(encoded.data))
-        self._describe(self.variables_, columns, named)
+        bins = self._default_bins(len(frame) if weights is None else weights.sum())
+        coded = encode(frame, target, features, weights=weights, bins=self.bins, default_bins=bins)
+        self.variables_ = coded.data.variables
+        self.notes_ = (*coded.notes, *self._fit(coded.data))
+        self._describe([name for name in columns if name in frame.columns], named)
         say(*self.notes_)
         return self
 
@@ -136,10 +128,9 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
             bins=None if bins is None else {label_from_json(name): rule for name, rule in bins},
             **body["settings"],
         )
-        variables = variables_from_json(body["variables"])
-        Matcher([variable.name for variable in variables], "variable", "the model")  # no repeats
-        estimator._describe(variables, list(map(label_from_json, body["columns"])), body["named"])
-        estimator.notes_ = ()
+        estimator.variables_, estimator.notes_ = variables_from_json(body["variables"]), ()
+        Matcher([v.name for v in estimator.variables_], "variable", "the model")  # refuses repeats
+        estimator._describe(list(map(label_from_json, body["columns"])), body["named"])
         estimator._from_body(body["fitted"])
         return estimator
 
@@ -154,15 +145,15 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
     def _default_bins(self, rows: float) -> int:
         return DEFAULT_BINS
 
-    def _describe(self, variables: tuple[Variable, ...], columns: list[Label], named: bool) -> None:
+    def _describe(self, columns: list[Label], named: bool) -> None:
         """Set what is known of the training table. `named`: it had a header of its own."""
-        self.variables_, self.target_ = variables, variables[0].name
+        self.target_ = self.variables_[0].name
         self._columns, self._named, self.n_features_in_ = columns, named, len(columns)
         if named and all(isinstance(name, str) for name in columns):
             self.feature_names_in_ = np.array(columns, dtype=object)
         else:
-            vars(self).pop("feature_names_in_", None)
-        states = state_index(variables[0]).to_numpy()
+            self.__dict__.pop("feature_names_in_", None)
+        states = state_index(self.variables_[0]).to_numpy()
         try:
             self._order = np.argsort(states)  # scikit-learn's metrics assume sorted classes
         except TypeError:
@@ -246,6 +237,22 @@ def _name_for(labels: pd.Series, frame: pd.DataFrame) -> Label:
             return names.labels[at]
         name = f"{name}_"
     return name
+
+
+def _weighted_rows(
+    frame: pd.DataFrame, target: Label, sample_weight: Any
+) -> tuple[pd.DataFrame, Floats | None]:
+    """Without the weights' own column, and without rows that never occurred and their labels."""
+    if sample_weight is not None and not np.isscalar(sample_weight):
+        sample_weight = np.asarray(sample_weight)  # by position, as y is
+    weights, name = weights_of(frame, sample_weight)
+    if name is not None:
+        if name == target:
+            raise InvalidInput(f"{name!r} is the target, so it cannot hold the weights too.")
+        frame = frame.drop(columns=[name])
+    if weights is None or not weights.any():
+        return frame, weights
+    return frame.take(np.flatnonzero(weights)), weights[weights > 0]
 
 
 def _as_classes(labels: pd.Series) -> pd.Series:

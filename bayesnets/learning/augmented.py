@@ -36,7 +36,7 @@ class Augmented(Recipe):
 
     def parents(self, data: Coded) -> Parents:
         sizes = data.sizes.tolist()
-        batches = _batches(self.families(sizes), sizes)
+        batches = in_batches(self.families(sizes), sizes)
         return self.parents_from(sizes, (t for batch in batches for t in count_each(data, batch)))
 
     def families(self, sizes: Sequence[int]) -> Iterator[tuple[int, ...]]:
@@ -56,7 +56,7 @@ class Augmented(Recipe):
         """The graph, from a table for each of `families`. A feature's best parents come first."""
         relevance, worth = np.full(len(sizes), -np.inf), np.full((len(sizes),) * 2, -np.inf)
         tables = iter(counts)
-        for batch in _batches(self.families(sizes), sizes):
+        for batch in in_batches(self.families(sizes), sizes):
             shared = _shared_information(list(itertools.islice(tables, len(batch))))
             for family, amount in zip(batch, shared.tolist(), strict=True):
                 if len(family) == 2:
@@ -118,9 +118,10 @@ def _most_cells(sizes: Sequence[int]) -> int:
     return MAX_CELLS // (2 * len(sizes))
 
 
-def _batches(
+def in_batches(
     families: Iterable[tuple[int, ...]], sizes: Sequence[int]
 ) -> Iterator[list[tuple[int, ...]]]:
+    """The families, in lists whose tables are small enough to hold at once."""
     batch: list[tuple[int, ...]] = []
     cells = 0
     for family in families:

@@ -7,6 +7,7 @@ average if the errors are noise, and always zero for a single row.
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -59,8 +60,8 @@ class Search:
         return [tuple(sorted(members)) for members in chosen]
 
 
-def lanes_of(errors: Floats, weights: Floats, stands_for: Floats) -> Singles:
-    """For each row, its errors along their three main directions, and then their squares.
+def lanes_of(errors: Any, weights: Floats, stands_for: Floats) -> Singles:
+    """Each row's errors along their three main directions, and then the sum of their squares.
 
     Up to four classes this loses nothing. With more, it attends to those most confused just now.
     """

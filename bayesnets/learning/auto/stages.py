@@ -1,9 +1,14 @@
 """The ensemble, grown in stages: weigh the star, then search, weigh and prune by turns."""
 
+import math
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import cache
+from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from bayesnets.core.arrays import Floats
 from bayesnets.core.errors import TooLarge
@@ -38,16 +43,32 @@ def learn_ensemble(data: Coded) -> Ensemble:
     views = views_of(data)
     if classes == 1 or not views.star:
         return Ensemble(prior, np.zeros(classes), ())
-    data = views.rows(data)
-    new = _star(data, views)
-    rng = np.random.default_rng(0)
+    with _one_thread():
+        return _grown(views.rows(data), views, prior)
+
+
+def _one_thread() -> AbstractContextManager[Any]:
+    """On matrices this small, BLAS threads only wait for each other, and change the rounding."""
+    libraries = _blas()
+    limited = all(library["num_threads"] == 1 for library in libraries.info())
+    return nullcontext() if limited else libraries.limit(limits=1)  # never undo another fit's limit
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def _grown(data: Coded, views: Views, prior: Floats) -> Ensemble:
+    new, classes, rng = _star(data, views), len(prior), np.random.default_rng(0)
     most_rows = min(MOST_ROWS, MOST_TERMS // (classes * (len(new) + 100)))
     sample = sample_of(data, views.every, max(most_rows, classes), rng)
-    start = np.log(prior * sample.kept / (prior @ sample.kept))
-    truth = (sample.codes[0] == np.arange(classes)[:, None]).astype(np.float32)
-    regression = Regression(sample, start, truth, rng)
+    regression = Regression(sample, prior * sample.kept / (prior @ sample.kept), rng)
+    # The best of so many cliques of pure noise stands out by about this many standard errors.
+    features = len({view.variable for view in views.every[1:]})
+    hurdle = math.sqrt(2 * math.log(min(2**features - features, 15 * features)))
 
-    values = np.empty((0, *truth.shape), np.float32)
+    values = np.empty((0, *regression.truth.shape), np.float32)
     fit = regression.at(values, np.empty(0), np.zeros(classes))
     terms: list[Term] = []
     tried: set[Members] = set()
@@ -55,12 +76,12 @@ def learn_ensemble(data: Coded) -> Ensemble:
         # A family of the star stays even at weight zero, since later ones may come to need it.
         kept = [at for at, term in enumerate(terms) if fit.weights[at] or len(term.members) == 1]
         terms = [terms[at] for at in kept] + new
-        old, values = values, np.empty((len(terms), *truth.shape), np.float32)
+        old, values = values, np.empty((len(terms), *regression.truth.shape), np.float32)
         old.take(kept, axis=0, out=values[: len(kept)], mode="clip")
         held_out(new, sample, values[len(kept) :])
         fit = fit._replace(weights=np.concatenate([fit.weights[kept], np.zeros(len(new))]))
-        searched = np.array([len(term.members) > 1 for term in terms], np.float64)
-        fit = regression.improved(values, searched, fit, 2 if stage else 8)
+        hurdles = np.array([hurdle * (len(term.members) > 1) for term in terms])
+        fit = regression.improved(values, hurdles, fit, 2 if stage else 8)
         if stage == STAGES or (stage > 1 and not fit.weights[len(kept) :].any()):
             break
         found = _search(data, views, terms, fit, regression, tried)
@@ -68,7 +89,7 @@ def learn_ensemble(data: Coded) -> Ensemble:
         cliques = [*map(views.blurred, found), *(found if data.total >= MANY_ROWS else ())]
         held = {term.members for term, weight in zip(terms, fit.weights, strict=True) if weight}
         new = _terms(data, views, [m for m in dict.fromkeys(cliques) if m not in held])
-    fit = regression.improved(values, searched, fit, 4)
+    fit = regression.improved(values, hurdles, fit, 4)
     return Ensemble(prior, fit.offset, _weighted_cliques(terms, fit.weights))
 
 

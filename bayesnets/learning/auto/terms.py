@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesnets.core.arrays import BLANK, Codes, Floats, Ints
+from bayesnets.core.arrays import Codes, Floats, Ints
 from bayesnets.core.compiled import inlined, kernel
-from bayesnets.core.variable import BLANK_STATE, Variable
 from bayesnets.inference.ensemble import Clique, View, lift
 from bayesnets.tabular.count import Coded
 
@@ -38,16 +37,6 @@ class Sample:
     weights: Floats
     kept: Floats
     stays: Singles
-
-
-def blanks_as_states(data: Coded) -> Coded:
-    """The same rows, in which a variable that has blanks gains a last state for them."""
-    variables, codes = list(data.variables), data.codes.copy()
-    for at in np.flatnonzero(codes.min(axis=1) == BLANK).tolist():
-        if not variables[at].has_blank_state:
-            variables[at] = replace(variables[at], states=(*variables[at].states, BLANK_STATE))
-        codes[at, codes[at] == BLANK] = variables[at].size - 1
-    return Coded(tuple(variables), codes, data.weights)
 
 
 def sample_of(data: Coded, views: Sequence[View], most: int, rng: np.random.Generator) -> Sample:

@@ -6,6 +6,7 @@ exact, and the curvature comes from a draw of the rows that are still in doubt.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,6 @@ from bayesnets.core.compiled import kernel
 from bayesnets.learning.auto.terms import Sample, Singles
 
 RIDGE = 8.0  # on each weight, where the target is pure noise
-HURDLE = 3.3  # standard errors that a family with parents must clear there: it won a search
 POOLING = 10  # weights of zero that count towards the star's mean
 SETTLED = 0.05  # nats; a step that gains less is the last
 
@@ -31,30 +31,37 @@ class Fit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """`start` is the log of each class's share of the sample; `truth` marks each row's class."""
+    """`shares` are the classes' shares of the sample, from which the scores start."""
 
     sample: Sample
-    start: Floats
-    truth: Singles
+    shares: Floats
     rng: np.random.Generator
+
+    @cached_property
+    def truth(self) -> Singles:
+        """Classes by rows: one at each row's own class."""
+        return (self.sample.codes[0] == np.arange(len(self.shares))[:, None]).astype(np.float32)
 
     def at(self, terms: Singles, weights: Floats, offset: Floats) -> Fit:
         scores = np.dot(weights.astype(np.float32), terms.reshape(len(terms), self.truth.size))
         scores = scores.reshape(self.truth.shape)
-        scores += (self.start + offset).astype(np.float32)[:, None]
+        scores += (np.log(self.shares) + offset).astype(np.float32)[:, None]
         scores -= scores.max(axis=0)
         own = (scores * self.truth).sum(axis=0)
         totals = np.exp(scores, out=scores).sum(axis=0)
         loss = float(((np.log(totals) - own) * self.sample.weights).sum())
         return Fit(weights, offset, scores / totals, loss)
 
-    def improved(self, terms: Singles, searched: Floats, fit: Fit, steps: int) -> Fit:
-        """Some Newton steps on. Penalties ease as the loss falls: less noise is left to fit."""
-        count, classes = len(terms), len(self.start)
-        entropy = min(-np.exp(self.start) @ self.start, np.log(2))
+    def improved(self, terms: Singles, hurdles: Floats, fit: Fit, steps: int) -> Fit:
+        """Some Newton steps on. A term needs its hurdle, in standard errors, to get any weight.
+
+        The star's hurdles are zero. Penalties ease as the loss falls: less noise is left to fit.
+        """
+        count, classes = len(terms), len(self.shares)
+        entropy = min(-self.shares @ np.log(self.shares), np.log(2))
         noise = np.clip(fit.loss / (entropy * self.sample.weights.sum()), 1e-4, 1)
         # The star's weights are drawn towards their mean, so that many weak features keep a voice.
-        star = 1 - searched
+        star = hurdles == 0
         ridge = np.eye(count + classes)
         ridge[:count, :count] -= np.outer(star, star / (star.sum() + POOLING))
         ridge[:count, :count] *= RIDGE * noise**0.3
@@ -62,12 +69,12 @@ class Regression:
 
         def cost(trial: Fit) -> float:
             point = np.concatenate([trial.weights, trial.offset])
-            return trial.loss + point @ (lasso + ridge @ point / 2)
+            return trial.loss + float(point @ (lasso + ridge @ point / 2))
 
         for step in range(steps):
             curvature = self._curvature(terms, fit.probabilities)
             if step == 0:
-                lasso[:count] = searched * HURDLE * np.sqrt(noise * curvature.diagonal()[:count])
+                lasso[:count] = hurdles * np.sqrt(noise * curvature.diagonal()[:count])
             errors = (fit.probabilities - self.truth) * self.sample.weights.astype(np.float32)
             point = np.concatenate([fit.weights, fit.offset])
             slope = np.concatenate([terms.reshape(count, -1) @ errors.ravel(), errors.sum(axis=1)])
@@ -85,7 +92,7 @@ class Regression:
 
     def _curvature(self, terms: Singles, probabilities: Singles) -> Floats:
         """The loss's second derivatives, by the weights and then the offsets."""
-        count, classes = len(terms), len(self.start)
+        count, classes = len(terms), len(self.shares)
         doubt = np.maximum(1 - (probabilities**2).sum(axis=0), 1e-7) * self.sample.weights
         wanted = max(1000, 6 * count) / (classes - 1) + 20 * np.sqrt(classes)
         rows, stands_for = draw(doubt, wanted, self.rng)
@@ -97,12 +104,9 @@ class Regression:
         spread -= np.einsum("tkr,kr->tr", spread, chances)[:, None]
         spread *= roots
         flat = spread.reshape(count, -1)
-        whole = np.empty((count + classes,) * 2)
-        whole[:count, :count] = flat @ flat.T
-        whole[:count, count:] = np.einsum("tkr,kr->tk", spread, roots)
-        whole[count:, :count] = whole[:count, count:].T
-        whole[count:, count:] = np.diag(masses.sum(axis=1)) - masses @ chances.T
-        return whole
+        across = np.einsum("tkr,kr->tk", spread, roots)
+        offsets = np.diag(masses.sum(axis=1)) - masses @ chances.T
+        return np.block([[flat @ flat.T, across], [across.T, offsets]]).astype(np.float64)
 
 
 def draw(importance: Floats, wanted: float, rng: np.random.Generator) -> tuple[Ints, Floats]:
