@@ -1,7 +1,6 @@
 """Learning a graph from a table, how far to trust its arcs, and scoring a graph."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -14,13 +13,12 @@ from bayesnets.core.labels import Label, listed
 from bayesnets.core.model import AnyModel
 from bayesnets.core.notes import say
 from bayesnets.core.priors import BDeu
-from bayesnets.core.variable import BLANK_STATE
 from bayesnets.learning.recipes import feature_list
 from bayesnets.learning.search.confidence import bootstrap
 from bayesnets.learning.search.options import checked_options
 from bayesnets.learning.search.run import find_graph
 from bayesnets.learning.search.scores import as_score, graph_score
-from bayesnets.tabular.count import Coded
+from bayesnets.tabular.count import Coded, blanks_as_states
 from bayesnets.tabular.encode import encode
 from bayesnets.tabular.frames import Data, as_frame, weights_of
 from bayesnets.tabular.recode import recode
@@ -136,17 +134,12 @@ def score_model(model: AnyModel, data: Data, score: str | BDeu, weights: Any = N
     rows = recode(frame, model.variables, unknown="error")
     if absent := [v.name for at, v in enumerate(model.variables) if at not in rows.present]:
         raise InvalidInput(f"A score needs every variable. Add {listed(absent)} to the data.")
-    variables = list(model.variables)
-    blank = np.flatnonzero(rows.codes.min(axis=1, initial=0) == BLANK).tolist()
-    for at in blank:
-        if not variables[at].has_blank_state:
-            variables[at] = replace(variables[at], states=(*variables[at].states, BLANK_STATE))
-        rows.codes[at, rows.codes[at] == BLANK] = variables[at].size - 1
-    coded = Coded(tuple(variables), rows.codes, frequencies)
+    coded = Coded(model.variables, rows.codes, frequencies)
     if not coded.total:
         raise InvalidInput("There are no rows to score the graph on.")
-    value = graph_score(coded, model.parents, as_score(score, coded.total))
-    if blank:
-        names = listed(variables[at].name for at in blank)
-        say(f"Scored the blanks in {names} as a state of their own.")
-    return value
+    rule = as_score(score, coded.total)
+    if blank := [
+        v.name for v, line in zip(model.variables, rows.codes, strict=True) if line.min() == BLANK
+    ]:
+        say(f"Scored the blanks in {listed(blank)} as a state of their own.")
+    return graph_score(blanks_as_states(coded), model.parents, rule)

@@ -2,29 +2,32 @@
 
 Each state has a bit set with one bit per row. With A = a b b a and X = x x y x, the rows of A=a are
 1001 and those of X=x are 1101, so their AND has two bits: the count of (a, x). The rows of a cell
-of the shared variables are found once, and then meet each last variable in turn.
+of the shared variables, its mask, are found once and then meet each last variable in turn.
 
-Three shortcuts save most of that work. The count of a last state is what the others leave over, and
-so are the counts of one whole cell. And a cell with few rows looks up their codes instead.
+Shortcuts save most of that work. The count of a last state is what the others leave over, and so
+are the counts of one whole cell. A mask with few rows lists only its words that are not zero. And
+where a table has many cells, or the rows have weights, a histogram of the codes is quicker.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
+import numba
 import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from bayesnets.core.arrays import Codes, Floats, Ints
-from bayesnets.core.compiled import inlined, kernel
-from bayesnets.tabular.count import UNWEIGHTED, Coded, add_counts
+from bayesnets.core.compiled import F, kernel
+from bayesnets.tabular.count import UNWEIGHTED, Coded
 
 Words: TypeAlias = NDArray[np.uint64]
+Positions: TypeAlias = NDArray[np.uint32]
 
-MOST_STATES = 128
-MOST_BYTES = 2**22  # for the bit sets of a variable, unless they take at most twice its codes
-MOST_CELLS = 1024  # beyond this, finding each cell's rows takes longer than a histogram
-BLOCK = 512  # words whose intersections stay in the fastest cache
-WORDS_PER_LOOKUP = 4  # so many are intersected in the time that one row's code is looked up
+MOST_SHARED = 22
+MOST_STATES = 32  # beyond this, bit sets would take over twice the memory of the codes
+MOST_CELLS = 512  # beyond so many intersections, a histogram wins
+WORDS = 512  # in a block whose masks stay in the fastest cache
+ROWS = 4096  # in a block whose cell numbers do
 
 
 class BitSets(NamedTuple):
@@ -40,155 +43,191 @@ class BitSets(NamedTuple):
     first: Ints
     bits: Words
     totals: Ints
+    masks: Words  # line d: the rows of a block that match the first d shared variables
+    places: Positions  # line d: where the words of mask d belong, if it is a short list
+    numbers: Positions  # working space
 
 
 def bit_sets(data: Coded) -> BitSets:
     sizes = np.append(data.sizes, 1)
-    most = min(MOST_STATES, max(32, 8 * MOST_BYTES // data.rows)) if data.weights is None else 0
-    lines = sizes * (sizes <= most)
-    first = np.append(0, lines.cumsum())
-    bits = np.empty((first[-1], -(-data.rows // 64)), np.uint64)
-    weights = UNWEIGHTED if data.weights is None else data.weights
-    codes = np.ascontiguousarray(data.codes)
-    rows = BitSets(codes, sizes, weights, first, bits, np.zeros(first[-1], np.int64))
-    _pack(rows, np.zeros(bits.shape[1] * 8, np.uint64).view(np.uint8))
+    first = np.append(0, np.cumsum(sizes * (sizes <= MOST_STATES) * (data.weights is None)))
+    rows = BitSets(
+        np.ascontiguousarray(data.codes),
+        sizes,
+        UNWEIGHTED if data.weights is None else data.weights,
+        first,
+        np.empty((first[-1], -(-data.rows // 64)), np.uint64),
+        np.full(first[-1], data.rows),
+        np.empty((MOST_SHARED + 1, WORDS), np.uint64),
+        np.empty((MOST_SHARED + 1, WORDS), np.uint32),
+        np.empty(ROWS, np.uint32),
+    )
+    rows.masks[0], rows.places[0] = 2**64 - 1, np.arange(WORDS)
+    matches = np.zeros(8 * rows.bits.shape[1], np.uint64)
+    _pack(rows.codes, first, rows.bits, rows.totals, matches.view(np.uint8), matches)
     return rows
+
+
+def lean(function: F) -> F:
+    """An `internal` function that makes no array, and so need not count references to any."""
+    bare = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(F, numba.njit(error_model="numpy", **bare)(function))
 
 
 @intrinsic
 def _ones(typing_context: Any, word: Any) -> Any:
     """The number of set bits, as one instruction."""
-    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+    return numba.int64(word), lambda context, builder, signature, given: builder.ctpop(given[0])
 
 
 @kernel
-def _pack(rows: BitSets, matches: NDArray[np.uint8]) -> None:
-    # Eight rows of bytes fold into one word at a time, so row 8 * k + j becomes bit 8 * j + k.
-    words, stretches = rows.bits.shape[1], matches.view(np.uint64)
-    for variable in range(len(rows.codes)):
-        codes = rows.codes[variable]
-        for line in range(rows.first[variable], rows.first[variable + 1]):
-            state, bits, total = np.int16(line - rows.first[variable]), rows.bits[line], 0
-            for row in range(len(codes)):
-                matches[row] = codes[row] == state
-            for word in range(words):
+def _pack(
+    codes: Codes, first: Ints, bits: Words, totals: Ints, matches: NDArray[np.uint8], eights: Words
+) -> None:
+    """`eights` is `matches` read eight bytes at a time, and eight of those fold into a word."""
+    for variable in range(len(codes)):
+        for line in range(first[variable], first[variable + 1]):
+            state, column, total = np.int16(line - first[variable]), codes[variable], 0
+            for row in range(len(column)):
+                matches[row] = column[row] == state
+            for word in range(bits.shape[1]):
                 packed = np.uint64(0)
                 for k in range(8):
-                    packed |= stretches[8 * word + k] << np.uint64(k)
-                bits[word] = packed
-                total += np.int64(_ones(packed))
-            rows.totals[line] = total
+                    packed |= eights[8 * word + k] << np.uint64(k)
+                bits[line, word] = packed
+                total += _ones(packed)
+            totals[line] = total
 
 
-@inlined
-def _has_bits(rows: BitSets, variable: int) -> bool:
-    return rows.first[variable + 1] > rows.first[variable]
+@lean
+def count_with_each(rows: BitSets, shared: Ints, lasts: Ints, counts: Floats) -> float:
+    """Fill `counts` with the flat table of the variables `shared` and x, for each x of `lasts`.
 
-
-@kernel
-def count_with_each(rows: BitSets, shared: Ints, lasts: Ints, counts: Floats) -> None:
-    """Fill `counts` with the flat table of the variables `shared` and x, for each x of `lasts`."""
-    sizes = rows.sizes
-    cells, skipped, by_bits = 1, 0, len(shared) > 0
+    Gives the nanoseconds that this should take, roughly.
+    """
+    sizes, first = rows.sizes, rows.first
+    cells, skipped, packed = np.int64(1), np.int64(0), len(shared) > 0
     for variable in shared:
         cells *= sizes[variable]
         skipped = skipped * sizes[variable] + rows.codes[variable, 0]  # likely to be a full cell
-        by_bits &= _has_bits(rows, variable)
-    by_bits &= cells <= MOST_CELLS
+        packed &= first[variable + 1] > first[variable]
+    widest = MOST_CELLS // cells + 1 if packed and cells <= MOST_CELLS else 0
     for at in range(len(counts)):
         counts[at] = 0.0
-    if by_bits:
-        _intersect(rows, shared, lasts, cells, skipped, counts)
-    members, start = np.empty(len(shared) + 1, np.int64), 0
-    for at in range(len(shared)):
-        members[at] = shared[at]
+    work = _intersect(rows, shared, lasts, widest, cells, skipped, counts) if widest else 0.0
+    start, unread = 0, 0
     for last in lasts:
-        size, real = sizes[last], last < len(rows.codes)
-        if by_bits and _has_bits(rows, last):
-            for state in range(size):
-                left = float(rows.totals[rows.first[last] + state] if real else rows.codes.shape[1])
-                for cell in range(cells):
-                    left -= counts[start + cell * size + state]
-                counts[start + skipped * size + state] = left
-        else:
-            members[-1] = last
-            add_counts(
-                rows.codes, sizes, rows.weights, members[: len(shared) + real], counts[start:]
-            )
-        start += cells * size
+        size, by_bits = sizes[last], _by_bits(rows, last, widest)
+        for state in range(size if by_bits else 0):
+            left = float(rows.totals[first[last] + state])
+            for cell in range(cells):
+                left -= counts[start + cell * size + state]
+            counts[start + skipped * size + state] = left
+        start, unread = start + cells * size, unread + (not by_bits)
+    if unread:
+        _read(rows, shared, lasts, widest, cells, counts)
+        work += rows.codes.shape[1] * (1.2 * unread + 0.2 * len(shared))
+    return work
 
 
-@kernel
+@lean
+def _by_bits(rows: BitSets, last: int, widest: int) -> bool:
+    return 0 < rows.first[last + 1] - rows.first[last] <= widest
+
+
+@lean
 def _intersect(
-    rows: BitSets, shared: Ints, lasts: Ints, cells: int, skipped: int, counts: Floats
-) -> None:
+    rows: BitSets, shared: Ints, lasts: Ints, widest: int, cells: int, skipped: int, counts: Floats
+) -> float:
     """Visit the cells of the shared variables depth first, but for `skipped` and the empty ones."""
-    sizes, first, bits = rows.sizes, rows.first, rows.bits
-    masks = np.empty((len(shared), BLOCK), np.uint64)  # line d: the rows that match to depth d
-    states = np.empty(len(shared), np.int64)
-    listed = np.empty(64 * BLOCK, np.uint32)
-    for begin in range(0, bits.shape[1], BLOCK):
-        width = min(BLOCK, bits.shape[1] - begin)
-        depth, states[0], cell = 0, -1, -1
+    sizes, first, bits, masks, places = rows.sizes, rows.first, rows.bits, rows.masks, rows.places
+    states, lengths, work = rows.numbers, rows.numbers[MOST_SHARED:], 0.0
+    for begin in range(0, bits.shape[1], WORDS):
+        end = min(begin + WORDS, bits.shape[1])
+        depth, above, states[0], lengths[0] = np.int64(0), 0, 0, end - begin
         while depth >= 0:
+            variable, state, inner = shared[depth], states[depth], depth + 1 < len(shared)
+            cell = above * sizes[variable] + state
             states[depth] += 1
-            cell += 1
-            size = sizes[shared[depth]]
-            if states[depth] == size:
-                cell, depth = cell // size - 1, depth - 1
-                continue
-            if depth == len(shared) - 1 and cell == skipped:
-                continue
-            line, mask = bits[first[shared[depth]] + states[depth], begin:], masks[depth]
-            above, found = masks[depth - 1] if depth else line, 0
-            for word in range(width):
-                both = above[word] & line[word]
-                mask[word] = both
-                found += np.int64(_ones(both))
-            if found and depth < len(shared) - 1:
-                depth += 1
-                states[depth], cell = -1, cell * sizes[shared[depth]] - 1
-            elif found:
-                _count_cell(rows, mask[:width], begin, found, listed, lasts, cell, cells, counts)
+            if state == sizes[variable]:
+                depth -= 1
+                above //= sizes[shared[depth]]
+            elif inner or cell != skipped:
+                line = bits[first[variable] + state, begin:end]
+                found, length = _narrow(masks, places, depth, lengths[depth], line)
+                work += 30 + 0.8 * lengths[depth]
+                if found and inner:
+                    depth, above = depth + 1, cell
+                    states[depth], lengths[depth] = 0, length
+                elif found:
+                    mask, where, start = masks[depth + 1, :length], places[depth + 1], 0
+                    for last in lasts:
+                        size, left = sizes[last], found
+                        if _by_bits(rows, last, widest):
+                            for other in range(size - 1):
+                                met = _overlap(mask, where, bits[first[last] + other, begin:end])
+                                counts[start + cell * size + other] += met
+                                left -= met
+                            counts[start + cell * size + size - 1] += left
+                            work += (size - 1) * (15 + 0.4 * length)
+                        start += cells * size
+    return work
 
 
-@inlined
-def _count_cell(
-    rows: BitSets,
-    mask: Words,
-    begin: int,
-    found: int,
-    listed: NDArray[np.uint32],
-    lasts: Ints,
-    cell: int,
-    cells: int,
-    counts: Floats,
+@lean
+def _narrow(
+    masks: Words, places: Positions, depth: int, length: int, line: Words
+) -> tuple[int, int]:
+    """Make the next mask from the rows of this one that are in `line`. Gives its rows and words."""
+    old, new, where, found = masks[depth], masks[depth + 1], places[depth], 0
+    if length == len(line):
+        for word in range(len(line)):
+            new[word] = both = old[word] & line[word]
+            found += _ones(both)
+        if found > len(line) // 2:
+            return found, len(line)
+        where, found = places[0], 0
+    kept = np.uint64(0)
+    for word in range(length):
+        both = old[word] & line[where[word]]
+        new[kept], places[depth + 1, kept] = both, where[word]
+        kept += np.uint64(both != 0)
+        found += _ones(both)
+    return found, np.int64(kept)
+
+
+@lean
+def _overlap(mask: Words, places: Positions, line: Words) -> int:
+    met = 0
+    if len(mask) == len(line):
+        for word in range(len(mask)):
+            met += _ones(mask[word] & line[word])
+    else:
+        for word in range(len(mask)):
+            met += _ones(mask[word] & line[places[word]])
+    return met
+
+
+@lean
+def _read(
+    rows: BitSets, shared: Ints, lasts: Ints, widest: int, cells: int, counts: Floats
 ) -> None:
-    """Add the `found` rows of the mask, which starts at word `begin`, to a cell of each table."""
-    sizes, first, bits, codes = rows.sizes, rows.first, rows.bits, rows.codes
-    start, known, offset = 0, 0, np.uint64(begin)
-    for last in lasts:
-        size = sizes[last]
-        at = start + cell * size
-        start += cells * size
-        if first[last + 1] == first[last]:
-            continue
-        if found * WORDS_PER_LOOKUP * (len(lasts) + 2) < (size - 1) * len(mask) * len(lasts):
-            for word in range(0 if known else len(mask)):
-                rest = mask[word]
-                while rest:
-                    bit = np.int64(_ones(~rest & (rest - np.uint64(1))))
-                    listed[known] = 64 * (begin + word) + 8 * (bit & 7) + (bit >> 3)
-                    known += 1
-                    rest &= rest - np.uint64(1)
-            for row in range(found):
-                counts[np.uint64(at + codes[last, listed[row]])] += 1.0
-        else:
-            left = found
-            for state in range(size - 1):
-                line, both = np.uint64(first[last] + state), 0
-                for word in range(len(mask)):
-                    both += np.int64(_ones(mask[word] & bits[line, offset + np.uint64(word)]))
-                counts[at + state] += both
-                left -= both
-            counts[at + size - 1] += left
+    """A histogram for each last variable that bit sets left, from cell numbers found once."""
+    codes, sizes, numbers = rows.codes, rows.sizes, rows.numbers
+    for begin in range(0, codes.shape[1], ROWS):
+        width, weights = min(ROWS, codes.shape[1] - begin), rows.weights[begin:]
+        for row in range(width):
+            numbers[row] = 0
+        for variable in shared:
+            size, line = np.uint32(sizes[variable]), codes[variable, begin:]
+            for row in range(width):
+                numbers[row] = numbers[row] * size + np.uint16(line[row])
+        start = 0
+        for last in lasts:
+            size, table, real = np.uint32(sizes[last]), counts[start:], last < len(codes)
+            start += cells * sizes[last]
+            if not _by_bits(rows, last, widest):
+                line = codes[last if real else 0, begin:]
+                for row in range(width):
+                    cell = numbers[row] * size + np.uint16(line[row] if real else 0)
+                    table[cell] += weights[row] if len(weights) else 1.0

@@ -40,7 +40,7 @@ def filled(
     _draw(data, parents, blanks, random)
     for _ in range(ROUNDS):
         scorer = scorer_for(data, score, 2 * len(blanks) ** 2)
-        parents = parents_of(hill_climb(scorer, rules, rules.required, clock).arcs)
+        parents = parents_of(hill_climb(scorer, rules, clock))
         for _ in range(SWEEPS):
             if not clock.running(reserve=reserve):
                 return data

@@ -9,78 +9,97 @@ from bayesnets.core.compiled import kernel
 from bayesnets.learning.search.clock import SLICE, Clock
 from bayesnets.learning.search.constraints import Constraints
 from bayesnets.learning.search.scorer import Scorer, score_additions
+from bayesnets.tabular.bitsets import lean
 
 
 class Climb(NamedTuple):
-    """Matrices are indexed [child, parent]."""
+    """A graph and the moves from it. Matrices are indexed [child, parent]."""
 
     arcs: Flags
-    gains: Floats  # from adding the arc, or from removing it if it is there
-    scores: Floats  # of each child
-    best: Floats  # the largest of each child's gains
-    stale: Flags  # children whose parents changed since their gains were found
     ancestors: Flags
+    gains: Floats  # from adding the arc, or from removing it if it is there
+    scores: Floats  # of each family
+    best: Floats  # the largest of each child's gains
+    unscored: Flags  # variables whose parents have changed
+    untraced: Flags  # and whose ancestors may have
+    lists: Ints  # working space
+    trial: Floats  # working space
+
+    def jump_to(self, arcs: Flags) -> None:
+        self.unscored[(arcs != self.arcs).any(axis=1)] = self.untraced[:] = True
+        self.arcs[:] = arcs
 
 
-def hill_climb(scorer: Scorer, rules: Constraints, start: Flags, clock: Clock) -> Climb:
-    """The climb from the graph `start`, at its top or where time ran out."""
-    size = len(start)
-    climb = Climb(
-        start.copy(),
+def climb_from(arcs: Flags) -> Climb:
+    size = len(arcs)
+    return Climb(
+        arcs.copy(),
+        np.zeros_like(arcs),
         np.full((size, size), -np.inf),
         np.zeros(size),
         np.zeros(size),
         np.ones(size, bool),
-        np.zeros((size, size), bool),
+        np.ones(size, bool),
+        np.empty((2, size), np.int64),
+        np.empty(size),
     )
-    _trace(climb.arcs, climb.ancestors, -1)
-    while not _climb(scorer, rules, climb, scorer.work[0] + SLICE) and clock.running():
+
+
+def ascend(
+    scorer: Scorer, rules: Constraints, climb: Climb, clock: Clock, move: bool = True
+) -> Climb:
+    """Climb to the top, or until time runs out. Without `move`, only find the gains."""
+    while not _ascend(scorer, rules, climb, move, scorer.work[0] + SLICE) and clock.running():
         pass
     return climb
 
 
+def hill_climb(scorer: Scorer, rules: Constraints, clock: Clock) -> Flags:
+    return ascend(scorer, rules, climb_from(rules.required), clock).arcs
+
+
 @kernel
-def _climb(scorer: Scorer, rules: Constraints, climb: Climb, until: float) -> bool:
+def _ascend(scorer: Scorer, rules: Constraints, climb: Climb, move: bool, until: float) -> bool:
     """Whether the top was reached before the work passed `until`."""
-    arcs, gains, size = climb.arcs, climb.gains, len(climb.arcs)
-    parents, extras = np.empty(size, np.int64), np.empty(size, np.int64)
-    nothing, scores = np.empty(1, np.int64), np.empty(size)
-    nothing[0] = size
+    size = len(climb.arcs)
+    parents, extras, scores = climb.lists[0], climb.lists[1], climb.trial
     while True:
         for child in range(size):
-            if not climb.stale[child]:
+            if not climb.unscored[child]:
                 continue
             if scorer.work[0] > until:
                 return False
-            held = open_ = 0
+            gains, held, offered = climb.gains[child], 0, 1
+            extras[0] = size  # nobody
             for other in range(size):
-                gains[child, other] = -np.inf
-                if arcs[child, other]:
+                gains[other] = -np.inf
+                if climb.arcs[child, other]:
                     parents[held], held = other, held + 1
                 elif rules.allowed[child, other]:
-                    extras[open_], open_ = other, open_ + 1
-            score_additions(scorer, child, parents[:held], nothing, -np.inf, scores)
+                    extras[offered], offered = other, offered + 1
+            score_additions(scorer, child, parents[:held], extras[:1], -np.inf, scores)
             now, best = scores[0], 0.0
             if held < rules.most_parents:
-                score_additions(scorer, child, parents[:held], extras[:open_], now, scores)
-                for at in range(open_):
-                    gains[child, extras[at]] = scores[at] - now
+                score_additions(scorer, child, parents[:held], extras[1:offered], now, scores)
+                for at in range(offered - 1):
+                    gains[extras[at + 1]] = scores[at] - now
             for at in range(held):  # each parent in turn is put first, and left out
                 parents[0], parents[at] = parents[at], parents[0]
                 if not rules.required[child, parents[0]]:
-                    score_additions(scorer, child, parents[1:held], nothing, -np.inf, scores)
-                    gains[child, parents[0]] = scores[0] - now
-            for other in range(size):
-                best = max(best, gains[child, other])
-            climb.scores[child], climb.best[child], climb.stale[child] = now, best, False
+                    score_additions(scorer, child, parents[1:held], extras[:1], -np.inf, scores)
+                    gains[parents[0]] = scores[0] - now
+            for gain in gains:
+                best = max(best, gain)
+            climb.scores[child], climb.best[child], climb.unscored[child] = now, best, False
         scorer.work[0] += size * size / 16
-        if not _move(climb, scorer.tolerance):
+        _trace(climb.arcs, climb.ancestors, climb.untraced, parents)
+        if not (move and _move(climb, scorer.tolerance)):
             return True
 
 
-@kernel
+@lean
 def _move(climb: Climb, tolerance: float) -> bool:
-    """Make the best move that leaves no cycle, if one gains. Ties go to the earlier parent."""
+    """Make the best move that leaves no cycle, if one gains. A tie goes to the later child."""
     arcs, gains, ancestors, size = climb.arcs, climb.gains, climb.ancestors, len(climb.arcs)
     most, head, tail = tolerance, -1, -1
     for child in range(size - 1, -1, -1):
@@ -98,32 +117,30 @@ def _move(climb: Climb, tolerance: float) -> bool:
                 most, head, tail = gain + tolerance, child, parent
     if head < 0:
         return False
-    if arcs[tail, head]:
-        arcs[tail, head], climb.stale[tail] = False, True
-        _trace(arcs, ancestors, tail)
-    arcs[head, tail], climb.stale[head] = not arcs[head, tail], True
-    _trace(arcs, ancestors, head)
+    for node in range(size):
+        climb.untraced[node] = node == head or ancestors[node, head]
+    climb.unscored[head], climb.unscored[tail] = True, arcs[tail, head]
+    arcs[head, tail], arcs[tail, head] = not arcs[head, tail], False
     return True
 
 
-@kernel
-def _trace(arcs: Flags, ancestors: Flags, changed: int) -> None:
-    """Find anew the ancestors of a variable whose parents changed, and of its descendants."""
-    size = len(arcs)
-    waiting, stack = np.empty(size, np.bool_), np.empty(size, np.int64)
-    for node in range(size):
-        waiting[node] = node == changed or ancestors[node, changed] or changed < 0
-    for first in range(size):
-        stack[0], depth = first, 0 if waiting[first] else -1
+@lean
+def _trace(arcs: Flags, ancestors: Flags, untraced: Flags, stack: Ints) -> None:
+    """Find anew the ancestors of the untraced variables, each after its parents."""
+    for first in range(len(arcs)):
+        stack[0], depth = first, 0 if untraced[first] else -1
         while depth >= 0:
-            node, blocking = stack[depth], -1
-            for other in range(size):
-                ancestors[node, other] = arcs[node, other]
-                blocking = max(blocking, other if arcs[node, other] & waiting[other] else -1)
-            if blocking >= 0:
-                stack[depth + 1], depth = blocking, depth + 1
-                continue
-            for parent in range(size):
-                for other in range(size if arcs[node, parent] else 0):
-                    ancestors[node, other] |= ancestors[parent, other]
-            waiting[node], depth = False, depth - 1
+            node = stack[depth]
+            parents, found = arcs[node], ancestors[node]
+            for other in range(len(found)):
+                found[other] = parents[other]
+            for parent in range(len(parents)):
+                if parents[parent]:
+                    if untraced[parent]:
+                        stack[depth + 1], depth = parent, depth + 1
+                        break
+                    above = ancestors[parent]
+                    for other in range(len(found)):
+                        found[other] |= above[other]
+            else:
+                untraced[node], depth = False, depth - 1

@@ -15,7 +15,7 @@ from bayesnets.learning.search.options import Options
 from bayesnets.learning.search.scorer import MOST_CELLS
 
 MOST_PARENTS = MOST_CELLS.bit_length() - 2  # as many as fit in a table, with two states each
-MOST_VARIABLES = 10_000  # a search keeps a number for each pair
+MOST_VARIABLES = 5000  # a search keeps a number for each pair
 
 
 class Constraints(NamedTuple):

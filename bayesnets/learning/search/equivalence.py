@@ -46,3 +46,20 @@ def reversible_arcs(parents: Parents, allowed: Flags | None = None) -> set[tuple
             into[b].add(a)
         open_ = [(a, b) for a, b in open_ if a not in into[b]]
     return set(open_)
+
+
+def in_column_order(parents: Parents, allowed: Flags) -> Parents:
+    """An equivalent graph, with arcs turned to run from earlier variables to later where they can.
+
+    An arc can turn alone if its ends have the same other parents (Chickering, 1995).
+    """
+    above, turned = [set(each) for each in parents], True
+    while turned:
+        turned = False
+        for child, own in enumerate(above):
+            for parent in sorted(own):
+                if parent > child and above[parent] == own - {parent} and allowed[parent, child]:
+                    own.remove(parent)
+                    above[parent].add(child)
+                    turned = True
+    return tuple(tuple(sorted(each)) for each in above)

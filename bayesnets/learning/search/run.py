@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bayesnets.core.arrays import BLANK, Flags
+from bayesnets.core.errors import InvalidInput
 from bayesnets.core.model import Parents
 from bayesnets.core.progress import progress
 from bayesnets.learning.search.blanks import filled
 from bayesnets.learning.search.climbing import hill_climb
 from bayesnets.learning.search.clock import Clock
 from bayesnets.learning.search.constraints import Constraints, constraints_for, parents_of
-from bayesnets.learning.search.equivalence import reversible_arcs
+from bayesnets.learning.search.equivalence import in_column_order, reversible_arcs
 from bayesnets.learning.search.options import Options
 from bayesnets.learning.search.ordering import search_orderings
 from bayesnets.learning.search.scorer import scorer_for
@@ -46,6 +47,11 @@ def deadline_of(options: Options) -> float:
 def search(
     data: Coded, options: Options, rules: Constraints, random: np.random.Generator, clock: Clock
 ) -> Found:
+    if data.weights is not None and data.total < 2:
+        raise InvalidInput(
+            f"The weights add up to {data.total:.3g}, but a search takes them as frequencies. "
+            "Scale them so that they add up to the number of rows observed."
+        )
     notes: tuple[str, ...] = ()
     score, size = as_score(options.score, data.total), len(data.variables)
     if data.codes.min() == BLANK:
@@ -55,7 +61,7 @@ def search(
     if options.method == "orderings":
         arcs = search_orderings(scorer_for(data, score, 4096 * size), rules, random, clock)
     elif options.method == "hill-climbing":
-        arcs = hill_climb(scorer_for(data, score, 2 * size**2), rules, rules.required, clock).arcs
+        arcs = hill_climb(scorer_for(data, score, 2 * size**2), rules, clock)
     elif options.method == "chow-liu":
         from bayesnets.learning.search.tree import chow_liu
 
@@ -68,4 +74,6 @@ def search(
         else:
             arcs = ges(data, score, rules, clock)
     parents = parents_of(arcs)
+    if not score.k2:  # the one score under which equivalent graphs differ
+        parents = in_column_order(parents, rules.allowed)
     return Found(parents, reversible_arcs(parents, rules.allowed), notes)

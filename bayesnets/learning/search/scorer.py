@@ -10,10 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesnets.core.arrays import Floats, Ints
-from bayesnets.core.compiled import kernel
-from bayesnets.learning.search.clock import Clock
 from bayesnets.learning.search.scores import Score, term
-from bayesnets.tabular.bitsets import BitSets, bit_sets, count_with_each
+from bayesnets.tabular.bitsets import BitSets, bit_sets, count_with_each, lean
 from bayesnets.tabular.count import Coded
 
 MOST_CELLS = 2**20  # in the table of one family
@@ -41,7 +39,7 @@ def scorer_for(data: Coded, score: Score, slots: int) -> Scorer:
     return Scorer(
         bit_sets(data),
         score,
-        1e-9 + 1e-12 * data.total,
+        1e-9 + 1e-10 * data.total,
         keys,
         np.zeros(slots, np.int64),
         np.empty(slots),
@@ -51,20 +49,7 @@ def scorer_for(data: Coded, score: Score, slots: int) -> Scorer:
     )
 
 
-def pair_gains(scorer: Scorer, clock: Clock) -> Floats:
-    """What each arc, at [child, parent], gains alone; -inf if it is too large or time ran out."""
-    size = len(scorer.keys) - 1
-    gains = np.full((size, size), -np.inf)
-    for child in range(size):
-        extras, scores = np.append(np.arange(child), size), np.empty(child + 1)
-        score_additions(scorer, child, extras[:0], extras, -np.inf, scores)
-        gains[child, :child] = gains[:child, child] = scores[:-1] - scores[-1]
-        if not clock.running():
-            break
-    return gains
-
-
-@kernel
+@lean
 def score_additions(
     scorer: Scorer, child: int, parents: Ints, extras: Ints, floor: float, scores: Floats
 ) -> None:
@@ -73,53 +58,47 @@ def score_additions(
     The number of variables, as an extra, stands for none. A family gets -inf, uncounted, if its
     table is too large or its penalty alone puts it below `floor`.
     """
-    rows, score, keys, known, terms = (
-        scorer.rows,
-        scorer.score,
-        scorer.keys,
-        scorer.known,
-        scorer.terms,
-    )
-    sizes, lists, slot_of = rows.sizes, scorer.lists, len(known) - 1
-    key, cells = 1, 1
+    sizes, keys, known, terms = scorer.rows.sizes, scorer.keys, scorer.known, scorer.terms
+    shared, lasts, waiting = scorer.lists[0], scorer.lists[1], scorer.lists[2]
+    key, cells, states = 1, 1, sizes[child]
     for at in range(len(parents)):
-        lists[0, at] = parents[at]
-        key ^= keys[parents[at]]
-        cells *= sizes[parents[at]]
-    lists[0, len(parents)] = child
+        shared[at] = parents[at]
+        key, cells = key ^ keys[parents[at]], cells * sizes[parents[at]]
+    shared[len(parents)] = child
     for at in range(len(extras)):
         size = cells * sizes[extras[at]]
-        hopeless = -score.penalty * size * (sizes[child] - 1) < floor
-        scores[at] = -np.inf if hopeless or size * sizes[child] > MOST_CELLS else 0.0
-    scorer.work[0] += 50 + 10 * len(extras)
+        hopeless = -scorer.score.penalty * size * (states - 1) < floor
+        scores[at] = -np.inf if hopeless or size * states > MOST_CELLS else 0.0
+    scorer.work[0] += 100 + 20 * len(extras)
 
     for with_child in range(2):
-        sign, merged = (1.0, 1) if with_child else (-1.0, sizes[child])
+        sign, merged = (1.0, 1) if with_child else (-1.0, states)
         if with_child:
-            key, cells = key ^ keys[child], cells * sizes[child]
-        salted = key ^ (merged << 32) if score.k2 else key
-        at = 0
+            key, cells = key ^ keys[child], cells * states
+        salted, at = key ^ (merged << 32) if scorer.score.k2 else key, 0
         while at < len(extras):
             unknown = used = 0
             while at < len(extras):
-                if scores[at] > -np.inf:
-                    wanted = salted ^ keys[extras[at]]
-                    if known[wanted & slot_of] == wanted:
-                        scores[at] += sign * terms[wanted & slot_of]
-                    elif used + cells * sizes[extras[at]] > MOST_CELLS:
+                wanted, size = salted ^ keys[extras[at]], cells * sizes[extras[at]]
+                slot = wanted & (len(known) - 1)
+                if known[slot] == wanted:
+                    scores[at] += sign * terms[slot]
+                elif scores[at] > -np.inf:
+                    if used + size > MOST_CELLS:
                         break
-                    else:
-                        lists[1, unknown], lists[2, unknown] = extras[at], at
-                        unknown, used = unknown + 1, used + cells * sizes[extras[at]]
+                    lasts[unknown], waiting[unknown] = extras[at], at
+                    unknown, used = unknown + 1, used + size
                 at += 1
             if unknown:
-                shared = lists[0, : len(parents) + with_child]
-                count_with_each(rows, shared, lists[1, :unknown], scorer.counts[:used])
-                scorer.work[0] += used + rows.codes.shape[1] * min(used / 256, unknown)
-                start = 0
+                counts = scorer.counts[:used]
+                members = shared[: len(parents) + with_child]
+                scorer.work[0] += 8 * used + count_with_each(
+                    scorer.rows, members, lasts[:unknown], counts
+                )
                 for found in range(unknown):
-                    size, wanted = cells * sizes[lists[1, found]], salted ^ keys[lists[1, found]]
-                    value = term(score, scorer.counts[start : start + size], float(size), merged)
-                    known[wanted & slot_of], terms[wanted & slot_of] = wanted, value
-                    scores[lists[2, found]] += sign * value
-                    start += size
+                    size, wanted = cells * sizes[lasts[found]], salted ^ keys[lasts[found]]
+                    slot = wanted & (len(known) - 1)
+                    known[slot] = wanted
+                    terms[slot] = term(scorer.score, counts[:size], float(size), merged)
+                    scores[waiting[found]] += sign * terms[slot]
+                    counts = counts[size:]

@@ -6,9 +6,10 @@ from scipy.sparse import csgraph
 
 from bayesnets.core.arrays import Flags, Floats
 from bayesnets.core.errors import InvalidInput
+from bayesnets.learning.search.climbing import ascend, climb_from
 from bayesnets.learning.search.clock import Clock
 from bayesnets.learning.search.constraints import Constraints
-from bayesnets.learning.search.scorer import pair_gains, scorer_for
+from bayesnets.learning.search.scorer import scorer_for
 from bayesnets.learning.search.scores import Score
 from bayesnets.tabular.count import Coded
 
@@ -20,9 +21,12 @@ def chow_liu(data: Coded, rules: Constraints, clock: Clock) -> Flags:
             f"A tree gives each variable one parent, but {data.variables[crowded[0]].name!r} has "
             "several required ones. Require fewer arcs, or use the default method."
         )
-    information = pair_gains(scorer_for(data, Score(), 0), clock) / data.total
+    free = Constraints(rules.allowed, np.zeros_like(rules.required), 1)
+    scorer = scorer_for(data, Score(), 2 * len(free.allowed) ** 2)  # the plain likelihood
+    gains = ascend(scorer, free, climb_from(free.required), clock, move=False).gains
+    information = np.maximum(gains, gains.T) / data.total
     usable = rules.allowed & (information > -np.inf) & (rules.most_parents > 0)
-    worth = np.where(usable, 1 + information.round(12), 0.0)  # any arc is worth more than none
+    worth = np.where(usable, 1 + information, 0.0)  # any arc is worth more than none
     worth[rules.required.any(axis=1)] = 0.0
     worth[rules.required] = 2 * len(worth) * (1 + worth.max())  # more than all the others together
     return _spanning_tree(worth) if (worth == worth.T).all() else _branching(worth)
