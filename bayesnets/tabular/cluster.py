@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial, reduce
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from bayesnets.core.errors import InvalidInput
+from bayesnets.core.notes import Note, held
+from bayesnets.tabular.parts import Parts
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -18,7 +20,7 @@ PATIENCE = 10  # seconds to wait for a scheduler, and then for its first worker
 
 
 @dataclass(frozen=True)
-class Scattered(Generic[T]):
+class Scattered(Parts[T]):
     """A delayed value for each part. The scheduler works out again what a lost worker held."""
 
     parts: Sequence[Any]
@@ -26,7 +28,7 @@ class Scattered(Generic[T]):
     def map(self, function: Callable[..., R], *each: Sequence[Any]) -> "Scattered[R]":
         from dask import delayed
 
-        shared = delayed(function, name=None, pure=False)  # in the graph once, with what it holds
+        shared = delayed(function, pure=False)  # in the graph once, with what it holds
         task = delayed(_call, pure=False)
         return Scattered([task(shared, *items) for items in zip(self.parts, *each, strict=True)])
 
@@ -99,7 +101,13 @@ def _call(function: Callable[..., R], *arguments: Any) -> R:
 def _call_on(
     answer: Callable[..., R], arguments: Sequence[Any], options: dict[str, Any], frame: Any
 ) -> R:
-    return answer(frame, *arguments, **options)
+    from distributed import warn  # on a worker, this reaches the user and not only a log
+
+    with held() as notes:
+        answers = answer(frame, *arguments, **options)
+    for note in notes:
+        warn(note, Note)
+    return answers
 
 
 def _without_placeholders(frame: pd.DataFrame) -> pd.DataFrame:

@@ -5,13 +5,14 @@ merged in the order of the rows, but in any grouping, and a merge never changes 
 a cluster may run a step twice.
 """
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial, reduce
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 from bayesnets.core.progress import progress
 
@@ -21,15 +22,18 @@ R = TypeVar("R")
 KEPT_BYTES = 2**28
 
 
-class Parts(Protocol[T]):
+class Parts(ABC, Generic[T]):
     """One part or more, which can be gone through any number of times."""
 
+    @abstractmethod
     def map(self, function: Callable[..., R], *each: Sequence[Any]) -> "Parts[R]":
         """Lazily, the function of each part, and of that part's item in each other list."""
 
+    @abstractmethod
     def merged(self, merge: Callable[[T, T], T], doing: str | None = None) -> T:
         """All the parts as one. `doing` is the title of a progress bar."""
 
+    @abstractmethod
     def kept(self, size: Callable[[T], int]) -> "Parts[T]":
         """The same parts, worked out once and for all if there is room for so many bytes."""
 
@@ -64,14 +68,14 @@ class Workers:
 
 
 @dataclass(frozen=True)
-class Sequential(Generic[T]):
+class Sequential(Parts[T]):
     """Parts that this process hands out in turn, each as a call and its share of the work."""
 
     calls: Callable[[], Iterable[tuple[Callable[[], T], float]]]
     workers: Workers = Workers()
 
     @staticmethod
-    def of(items: Sequence[R], workers: Workers = Workers()) -> "Sequential[R]":  # noqa: B008
+    def of(items: Sequence[R], workers: Workers = Workers()) -> "Sequential[R]":
         return Sequential(lambda: ((given(item), 1 / len(items)) for item in items), workers)
 
     def map(self, function: Callable[..., R], *each: Sequence[Any]) -> "Sequential[R]":
@@ -108,10 +112,10 @@ class Sequential(Generic[T]):
 
 def given(item: T) -> Callable[[], T]:
     """A call that gives the item, and that can be sent to another process."""
-    return partial(_same, item)
+    return partial(unchanged, item)
 
 
-def _same(item: T) -> T:
+def unchanged(item: T) -> T:
     return item
 
 

@@ -15,6 +15,7 @@ from bayesnets.core.limits import MAX_STATES
 from bayesnets.tabular.column import Column
 
 HASHES = 2**64
+RUN = 2**16  # values hashed at once, since text becomes Python objects on the way
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,8 @@ class Profile:
             return self
         # As floats, since whole numbers become floats in a partition that has blanks.
         values = pd.Index(column.values.to_numpy(np.float64)) if column.numeric else column.values
-        hashes = pd.util.hash_pandas_object(values, categorize=False).to_numpy()
+        runs = (values[at : at + RUN] for at in range(0, len(values) + 1, RUN))
+        hashes = np.hstack([pd.util.hash_pandas_object(run, categorize=False) for run in runs])
         if len(hashes) > MAX_STATES:
             bound = min(bound, int(np.partition(hashes, MAX_STATES)[MAX_STATES]))
         kept = np.flatnonzero(hashes < np.uint64(bound))
@@ -76,14 +78,14 @@ def pooled(first: Profile, second: Profile) -> tuple[Profile, Ints | None]:
     None stands for "where they were". Places mean nothing once the values are sampled.
     """
     column, places = _union(first.column, second.column)
-    frequencies = np.zeros(len(column.values))
+    frequencies = np.zeros(size := len(column.values))
     frequencies[: len(first.frequencies)] = first.frequencies
-    np.add.at(frequencies, slice(None) if places is None else places, second.frequencies)
+    np.add.at(frequencies, np.arange(size) if places is None else places, second.frequencies)
     filled, span = first.filled + second.filled, None
-    spans = [each.span for each in (first, second) if each.filled]
-    apart = len(column.values) == len(first.frequencies) + len(second.frequencies)
-    if apart and spans and None not in spans:
-        low, high = np.min(spans), np.max(spans)  # type: ignore[arg-type]
+    ends = [end for each in (first, second) for end in each.span or ()]
+    apart = size == len(first.frequencies) + len(second.frequencies)
+    if ends and apart and all(each.span or not each.filled for each in (first, second)):
+        low, high = min(ends), max(ends)
         span = (low, high) if filled <= high - low + 1 else None
     total, shares = first.total + second.total, first.shares or second.shares
     both = Profile(column, frequencies, filled, total, shares, span, min(first.bound, second.bound))

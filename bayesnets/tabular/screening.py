@@ -74,5 +74,6 @@ def check_not_frequencies(frame: pd.DataFrame, named: Sequence[Label]) -> None:
         if labels and not frame.duplicated(labels).any():
             raise InvalidInput(
                 f"The table lists each combination once, so {name!r} looks like how often each "
-                f"occurred. Pass weights={name!r}; if it is an ordinary column, rename it."
+                f"occurred. Pass weights={name!r} (sample_weight= for a classifier); if it is an "
+                "ordinary column, rename it."
             )

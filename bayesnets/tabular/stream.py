@@ -19,8 +19,8 @@ from bayesnets.core.limits import MAX_STATES
 from bayesnets.core.variable import Variable
 from bayesnets.tabular import screening
 from bayesnets.tabular.count import Coded
-from bayesnets.tabular.encode import Request, write_codes
-from bayesnets.tabular.parts import Parts
+from bayesnets.tabular.encode import Part, Request, write_codes
+from bayesnets.tabular.parts import Parts, unchanged
 from bayesnets.tabular.profile import Profile
 from bayesnets.tabular.rows import Rows, joined
 from bayesnets.tabular.split import Split
@@ -56,7 +56,7 @@ class Surveyed:
         return name if rows > SAMPLE_ROWS else None
 
     def sample(self, frames: Parts[pd.DataFrame]) -> pd.DataFrame:
-        parts = self._sampled(frames, _same)
+        parts = self._sampled(frames, unchanged)
         return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
 
     def variables(self, kept: Sequence[int]) -> tuple[tuple[Variable, ...], list[str]]:
@@ -68,27 +68,36 @@ class Surveyed:
             for profile, rule in zip(profiles, rules, strict=True)
             if isinstance(rule, str) or (profile.sampled and isinstance(rule, Integral))
         ]
-        columns, weights, classes = {}, None, None
-        if due:
-            narrow = replace(request, wanted=_with_target(request, due))
-            found, weights, _, _ = narrow.read(self.sample(_frames(self.table, narrow)))
-            columns = {column.name: column for column in found if len(column.values)}
+        sample = self._sample_of(due) if due else None
         variables: list[Variable] = []
         for profile, rule in zip(profiles, rules, strict=True):
             name = profile.column.name
             if rule is None and name not in request.states:
                 check_few_enough(profile)
-            if name in due and (name in columns or isinstance(rule, str)):
-                column = next(column for column in found if column.name == name)
-                variables.append(request.variable(column, rule, weights, classes))
+            if sample is not None and name in due:
+                variables.append(self._binned(sample, profile, rule, variables[:1]))
             else:
                 variables.append(request.variable(profile.column, rule, profile.frequencies, None))
-            if due and name == request.target:
-                classes = np.empty(len(found[0].positions), np.int16)
-                write_codes(found[0], variables[0], classes)
-        said = due and self.sample_name
-        notes = [f"Took the bin edges of {listed(due)} from {said}; every row was counted."]
-        return tuple(variables), notes if said else []
+        if not (due and self.sample_name):
+            return tuple(variables), []
+        note = f"Took the bin edges of {listed(due)} from {self.sample_name}."
+        return tuple(variables), [note]
+
+    def _sample_of(self, names: list[Label]) -> Part:
+        """These columns in the sampled rows, after the target if there is one."""
+        first = [] if self.request.target is None else [self.request.target]
+        request = replace(self.request, wanted=list(dict.fromkeys([*first, *names])))
+        return request.read(self.sample(_frames(self.table, request)))
+
+    def _binned(self, sample: Part, profile: Profile, rule: Any, first: list[Variable]) -> Variable:
+        column = next(x for x in sample.columns if x.name == profile.column.name)
+        if not len(column.values) and not isinstance(rule, str):  # so sparse that it was missed
+            return self.request.variable(profile.column, rule, profile.frequencies, None)
+        classes = None
+        if first and self.request.target is not None:
+            classes = np.empty(sample.totals.kept, np.int16)
+            write_codes(sample.columns[0], first[0], classes)
+        return self.request.variable(column, rule, sample.weights, classes)
 
     def rows(self, kept: Sequence[int], variables: tuple[Variable, ...]) -> Rows:
         """The rows of these wanted columns, as codes of these variables."""
@@ -139,10 +148,6 @@ def check_few_enough(profile: Profile) -> None:
         )
 
 
-def _with_target(request: Request, names: list[Label]) -> list[Label]:
-    return list(dict.fromkeys(names if request.target is None else [request.target, *names]))
-
-
 def _frames(table: Split, request: Request) -> Parts[pd.DataFrame]:
     named_weights = request.weights is not None and np.ndim(request.weights) == 0
     return table.parts([*request.wanted, *([request.weights] if named_weights else [])])
@@ -157,7 +162,3 @@ def _coded(request: Request, variables: tuple[Variable, ...], frame: pd.DataFram
 
 def _taken(function: Callable[[pd.DataFrame], Any], frame: pd.DataFrame, rows: Ints) -> list[Any]:
     return [function(frame.take(rows))]
-
-
-def _same(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame

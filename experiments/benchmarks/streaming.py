@@ -5,7 +5,7 @@ sampled rows, so the right counts are known. Peak memory is that of a fresh proc
 """
 
 import multiprocessing
-import resource
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -14,7 +14,9 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
+import numba
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -37,11 +39,18 @@ def loopback(workers: int) -> Iterator[Any]:
     from distributed import Nanny, Scheduler, SpecCluster
 
     local = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    one = {"nthreads": 1, "env": {"NUMBA_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}}
-    worker = {"cls": Nanny, "options": local | one | {"silence_logs": 100}}
+    worker = {"cls": Nanny, "options": local | {"nthreads": 1, "silence_logs": 100}}
     scheduler = {"cls": Scheduler, "options": local | {"port": 0}}
-    with SpecCluster(dict.fromkeys(range(workers), worker), scheduler, silence_logs=100) as cluster:
+    with (
+        mock.patch.dict(os.environ),  # a nanny sets its thread limits in this process too
+        SpecCluster(dict.fromkeys(range(workers), worker), scheduler, silence_logs=100) as cluster,
+    ):
         yield cluster
+
+
+def _one_core() -> None:
+    numba.config.NUMBA_NUM_THREADS = 1
+    pa.set_cpu_count(1)
 
 
 def _write(path: Path, block: pa.Table, times: int, *, categorical: bool = True) -> Path:
@@ -67,12 +76,12 @@ def _fit(path: Path, graph: Any, client: Any = None) -> Any:
 def _side_by_side(path: Path, graph: Any) -> tuple[float, float, float, Any]:
     """The fit's time and peak in MB, the time of only reading, and the network."""
     fits = []
-    ours = seconds(lambda: fits.append(bn.fit(path, graph)), budget=3)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    status = Path("/proc/self/status")  # on Linux, a child's getrusage includes its parent's peak
-    if status.exists():
-        peak = 1024 * int(status.read_text().split("VmHWM:")[1].split()[0])
-    return ours, peak / 1e6, seconds(partial(_read, path), budget=3), fits[0]
+    ours = seconds(lambda: fits.append(bn.fit(path, graph)), budget=2)
+    status = Path("/proc/self/status")  # Linux only; getrusage would include the parent's peak
+    peak = (
+        1024 * int(status.read_text().split("VmHWM:")[1].split()[0]) if status.exists() else np.nan
+    )
+    return ours, peak / 1e6, seconds(partial(_read, path), budget=2), fits[0]
 
 
 def _check(found: Any, one_block: Any, times: int) -> None:
@@ -113,6 +122,7 @@ def run(folder: Path | None = None) -> Iterator[Row]:
         times = []
         for workers in (1, 2):
             with loopback(workers) as cluster, Client(cluster) as client:
+                client.run(_one_core)
                 _check(_fit(folder / "small.parquet", alarm.graph, client), expected, SMALL)
                 times.append(seconds(partial(_fit, large, alarm.graph, client), most=1))
         yield Row("fit on Dask", f"{LARGE}M rows, two workers", times[1], times[0], "one worker")

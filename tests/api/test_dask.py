@@ -1,6 +1,7 @@
 """On a real cluster: two worker processes, on loopback, with no dashboard."""
 
 import os
+import time
 from pathlib import Path
 
 import dask
@@ -101,6 +102,16 @@ def test_predictions_are_lazy_and_keep_the_index(client):
     assert labels.compute().to_dict() == net.predict(frame).to_dict()
     with pytest.raises(bn.InvalidInput, match="shares no column"):
         net.predict(lazy[["id"]])
+
+
+def test_a_note_on_a_worker_reaches_the_user(client):
+    net = bn.fit(people(), bn.naive("sick"))
+    lazy = dd.from_pandas(pd.DataFrame({"town": ["Lima", "Oslo"]}), npartitions=1)
+    with pytest.warns(bn.Note, match="'Lima' in 'town'") as said:
+        net.predict(lazy).compute()
+        deadline = time.monotonic() + 10
+        while not len(said) and time.monotonic() < deadline:  # it travels apart from the result
+            time.sleep(0.01)
 
 
 def test_mistakes_on_a_worker_arrive_as_our_errors(client):

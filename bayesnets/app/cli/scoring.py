@@ -68,7 +68,10 @@ class Scorer:
     def of(cls, model: Any, target: str | None, unknown: str) -> "Scorer":
         if isinstance(model, bn.Network):
             variables, at = model.model.variables, target_of(model.model, target)
-            calls = (partial(x, target=target) for x in (model.predict_proba, model.predict))
+            calls = (
+                partial(model.predict_proba, target=target),
+                partial(model.predict, target=target),
+            )
             return cls(variables, at, state_index(variables[at]), *calls, unknown == "error")
         if target is not None and Variable("", (model.target_,)).find(target) is None:
             raise InvalidInput(f"This model predicts only {model.target_!r}. Drop --target.")
