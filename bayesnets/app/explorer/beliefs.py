@@ -71,13 +71,13 @@ def _answer(panel: Panel, asked: dict[str, dict[str, None]]) -> dict[str, Any]:
         else:
             notices.append(f"A bar is empty where the answer {NO_DATA}")
     elif rows == 0 and isinstance(panel.model, JointModel):
-        notices.append("No data: no row matches this evidence, and the full joint does not guess.")
+        notices.append("No data: no row matches this evidence.")
         beliefs = [belief * np.nan for belief in beliefs]
     elif panel.target is not None and _prior_alone(panel, panel.target, chosen):
         notices.append(f"No data: no row tells of {panel.names[panel.target]} under this evidence.")
         beliefs[panel.target] = beliefs[panel.target] * np.nan
     elif rows == 0:
-        notices.append("No row matches this evidence. The model extrapolates from other rows.")
+        notices.append("No row matches, so the model extrapolates from others.")
     nodes = [
         _node(belief, panel.before[at], chosen.get(at, [])) for at, belief in enumerate(beliefs)
     ]
@@ -114,8 +114,9 @@ def _read(panel: Panel, asked: dict[str, dict[str, None]]) -> tuple[Chosen, list
 
 
 def _rows(panel: Panel, evidence: Evidence) -> float | None:
-    own = panel.rows is None or isinstance(panel.model, JointModel)
-    rows = support(panel.model, evidence) if own else rows_behind(panel.rows, evidence)
+    if panel.rows is not None and not isinstance(panel.model, JointModel):
+        return float(rows_behind(panel.rows, evidence)[0])
+    rows = support(panel.model, evidence)
     return None if rows is None else float(rows[0])
 
 

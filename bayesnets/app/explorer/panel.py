@@ -59,8 +59,9 @@ class Panel:
         return at, texts.index(state) if state in texts else self.model.variables[at].find(state)
 
     def evidence(self, chosen: Chosen) -> Evidence:
-        sizes = self.model.sizes
-        marks = {at: np.isin(np.arange(sizes[at]), codes) * 1.0 for at, codes in chosen.items()}
+        marks = {at: np.zeros(self.model.sizes[at]) for at in chosen}
+        for at, codes in chosen.items():
+            marks[at][list(codes)] = 1
         return nothing_known().and_also(marks)
 
     def beliefs(self, evidence: Evidence) -> tuple[list[Floats], bool]:

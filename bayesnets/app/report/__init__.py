@@ -12,6 +12,8 @@ from importlib import metadata, resources
 from pathlib import Path
 from typing import Any
 
+from bayesnets.analysis.audit import audit
+from bayesnets.analysis.heldout.once import says_once
 from bayesnets.answers import markup, style
 from bayesnets.answers.table import rows_text
 from bayesnets.api.asking import whole_number
@@ -23,7 +25,7 @@ from bayesnets.app.report.tables import compared, headline_state
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.files import PathLike, replacing
 from bayesnets.core.labels import Label, printable
-from bayesnets.core.notes import counted, held
+from bayesnets.core.notes import counted
 from bayesnets.core.priors import DEFAULT_PRIOR, Prior
 from bayesnets.learning.recipes import feature_list, required
 from bayesnets.tabular.frames import Data
@@ -43,6 +45,7 @@ class Report:
         )
 
 
+@says_once
 def report(
     data: Data,
     target: Label,
@@ -75,28 +78,24 @@ def report(
         data, required(target), feature_list(features), protected, least, weights, bins
     )
     state = headline_state(material, state)
-    with held():  # the page says in its own words what was chosen, and a note may quote a cell
-        contest = hold_contest(material, prior, seed)
-        networks = {
-            name: fit(material.frame, recipe, prior=prior, **material.options)
-            for name, recipe in contest.recipes.items()
-        }
-        gains = gain_bars(material)
-        audit = None
-        if material.protected is not None:
-            from bayesnets.analysis.audit import audit as run_audit
-
-            audit = run_audit(material.frame, material.protected, seed=seed, **material.options)
-        html = _template().render(
-            title=title,
-            material=material,
-            contest=contest,
-            gains=gains,
-            graphs=graphs(networks, [bar.name for bar in gains]),
-            tables=compared(material, networks, state),
-            audit=audit,
-            prior=type(prior).__name__,
-        )
+    leaks, options = None, {"prior": prior, **material.options}
+    if material.protected is not None:
+        leaks = audit(material.frame, material.protected, min_rows=least, seed=seed, **options)
+    contest = hold_contest(material, prior, seed)
+    networks = {
+        name: fit(material.frame, recipe, **options) for name, recipe in contest.recipes.items()
+    }
+    gains = gain_bars(material)
+    html = _template().render(
+        title=title,
+        material=material,
+        contest=contest,
+        gains=gains,
+        graphs=graphs(networks, [bar.name for bar in gains]),
+        tables=compared(material, networks, state),
+        audit=leaks,
+        prior=type(prior).__name__,
+    )
     if path is not None:
         with replacing(path) as scratch:
             scratch.write_text(html, encoding="utf-8")

@@ -120,7 +120,8 @@ def _verdict(scores: Evaluation, curve: LearningCurve, good: list[Label]) -> str
         names = " and ".join(_NOUNS[name] for name in equals)
         rest = f"{names} {'are' if equals[1:] else 'is'} not clearly behind"
     for change in curve.crossovers[::-1]:
-        if change.after in good and change.before not in good:
+        sound = scores.beats.at[change.before, "log_loss"]  # or it may lead by saying nothing
+        if sound and change.after in good and change.before not in good:
             rest += f", and below about {change.size:,} rows {_NOUNS[change.before]} would lead"
             break
     return f"{text} {rest[0].upper()}{rest[1:]}."

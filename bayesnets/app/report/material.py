@@ -14,6 +14,7 @@ from bayesnets.core.arrays import Codes, Flags, Floats
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label
 from bayesnets.core.notes import say
+from bayesnets.tabular.binning import MOST_LABELS
 from bayesnets.tabular.column import column_of
 from bayesnets.tabular.count import Coded, count, frequencies
 from bayesnets.tabular.encode import encode
@@ -86,6 +87,11 @@ def prepare(
     labelled = frame[used[0]].notna().to_numpy()
     frame = frame[labelled].reset_index(drop=True)
     columns = [_column(coded, at, min_rows) for at in range(len(coded.variables))]
+    if columns[0].rare.all() and len(columns[0].states) > MOST_LABELS:
+        raise InvalidInput(
+            f"{used[0]!r} has {len(columns[0].states):,} values, none of them in {min_rows} rows. "
+            "A report predicts classes: cut a number with bins=, or choose another target."
+        )
     masked = frame.loc[:, [column.name for column in columns]].copy()
     for column, codes in zip(columns, coded.codes, strict=True):
         if column.rare.any():

@@ -69,7 +69,10 @@ def compared(material: Material, networks: Mapping[str, Network], state: Label) 
     for note, cells in (
         ("*: the models' decisions differ.", comparison.differs.to_numpy()),
         ("!: the models' intervals do not overlap.", comparison.apart.to_numpy()),
-        ("hidden: so few rows that the cell could point to a person.", hidden),
+        (
+            "hidden: so few rows that the cell could point to a person, or give such a cell away.",
+            hidden,
+        ),
     ):
         notes += [note] if cells.any() else []
     if hidden.size < rows.size:
@@ -113,7 +116,8 @@ def _axes(material: Material) -> tuple[list[Label], list[Label]]:
     def merit(at: int) -> float:
         """The gain in bits, less about what so many cells would gain by chance."""
         cells = count(coded, [*chosen, at, 0]).reshape(-1, len(material.target.states))
-        return gain(cells, coded.total) - np.count_nonzero(cells) / 2 / coded.total / math.log(2)
+        luck = np.count_nonzero(cells) / (2 * math.log(2) * coded.total)
+        return float(gain(cells, coded.total) - luck)
 
     while len(chosen) < MOST_VARIABLES and (fitting := [*filter(fits, range(1, len(columns)))]):
         chosen.append(max(fitting, key=merit))

@@ -99,10 +99,8 @@ export class Panel {
       const range = ends ? ends.map(percent).join(" to ") : "";
       return [make("span", "label", states[code]), make("b", "", percent(chance)), track, make("span", "ends", range)];
     });
-    const key = Object.assign(make("span", "ends key", intervals.length ? "95% interval" : ""), {
-      title: "It holds only if the graph is right.",
-    });
-    this.part(".target").replaceChildren(make("h3", "", name), key, ...lines);
+    const key = make("span", "ends", intervals.length ? "95% interval, if the graph is right" : "");
+    this.part(".target").replaceChildren(make("div", "heading", make("h3", "", name), key), ...lines);
   }
 
   #paintMovers() {

@@ -1,6 +1,7 @@
 // Panning and zooming, by pointer, wheel, pinch and key.
 
-const MARGIN = 26, LARGEST = 2.5, LARGEST_FIT = 1.45;
+const MARGIN = 26, LARGEST = 2.5, LARGEST_FIT = 1.25;
+const FOOT = 30; // kept free under a fitted graph, so that a notice covers no box
 const READABLE = 0.42; // below this scale, a box shows only its name and its bars
 
 export class Viewport {
@@ -21,11 +22,12 @@ export class Viewport {
 
   get #wholeScale() {
     const [x, y] = this.#middle;
-    return Math.max(0.01, Math.min(2 * (x - MARGIN) / this.width, 2 * (y - MARGIN) / this.height, LARGEST_FIT));
+    return Math.max(0.01, Math.min(2 * (x - MARGIN) / this.width, (2 * (y - MARGIN) - FOOT) / this.height, LARGEST_FIT));
   }
 
   fit() {
-    this.#center(this.width / 2, this.height / 2, this.#wholeScale);
+    const scale = this.#wholeScale;
+    this.#center(this.width / 2, (this.height + FOOT / scale) / 2, scale);
     for (const view of [this, ...this.twins]) view.fitted = true;
   }
 
