@@ -163,7 +163,7 @@ def _strays(column: Evidence, reading: Reading) -> list[str]:
         return [f"Took words among the numbers of {name!r} as blanks: {where}. text= keeps them."]
     raise InvalidInput(
         f"{name!r} is a column of numbers, but holds {where}. Mend those cells, take them as "
-        f"blanks with blanks={list(words)[:3]!r}, or keep them as labels with text={[name]!r}."
+        f"blanks with blanks={next(iter(words))!r}, or keep them as labels with text={name!r}."
     )
 
 
@@ -200,7 +200,7 @@ def _as_labels(column: Evidence, reading: Reading | None) -> Treatment:
         doubtful and tidied(survey.written.texts).index("NA").as_py() >= 0 and among_codes(labels)
     )
     if coded:
-        notes.append(f"Kept 'NA' as a label among the codes of {name!r}; blanks=['NA'] overrides.")
+        notes.append(f"Kept 'NA' as a label among the codes of {name!r}; blanks='NA' overrides.")
     if hints.text:
         return Treatment("labels", na_is_label=coded, notes=tuple(notes))
     merged: dict[str, str] = {}
