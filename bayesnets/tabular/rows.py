@@ -10,7 +10,8 @@ import numpy as np
 from bayesnets.core.arrays import BLANK, Floats
 from bayesnets.core.errors import TooLarge
 from bayesnets.core.variable import Variable
-from bayesnets.tabular.count import Coded, count_each, distinct, frequencies
+from bayesnets.tabular.count import Coded, distinct, frequencies
+from bayesnets.tabular.packing import count_packed
 from bayesnets.tabular.parts import Parts, Sequential
 
 MAX_JOINT_CELLS = 2**27  # distinct rows times variables
@@ -43,7 +44,7 @@ class Rows:
         """A table for each list of variables, from one pass unless all are `counted` already."""
         found = dict(self.counted)
         if due := [family for family in families if family not in found]:
-            tables = self.parts.map(partial(count_each, families=due)).merged(added, "Counting")
+            tables = self.parts.map(partial(count_packed, families=due)).merged(added, "Counting")
             found.update(zip(due, tables, strict=True))
         return [found[family] for family in families]
 

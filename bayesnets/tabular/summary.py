@@ -17,8 +17,9 @@ import pandas as pd
 from bayesnets.core.arrays import BLANK, Floats, Ints
 from bayesnets.core.limits import MAX_AXES, MAX_STATES
 from bayesnets.core.variable import Variable
-from bayesnets.tabular.count import Coded, count_each
+from bayesnets.tabular.count import Coded
 from bayesnets.tabular.encode import Part, Request, Totals
+from bayesnets.tabular.packing import count_packed
 from bayesnets.tabular.profile import Profile, pooled
 from bayesnets.tabular.recode import codes_of_values
 
@@ -82,8 +83,11 @@ def summarise(request: Request, families: Sequence[Members], frame: pd.DataFrame
     ]
     tables, frequencies = {}, {}
     for members, table in zip(small, _counts_with_blanks(part, small), strict=True):
-        tables[members] = table[(slice(1, None),) * len(members)]
-        frequencies[members[-1]] = table.reshape(-1, table.shape[-1]).sum(axis=0)[1:]
+        filled = tuple(
+            slice(length - sizes[at], None) for at, length in zip(members, table.shape, strict=True)
+        )
+        tables[members] = table[filled]
+        frequencies[members[-1]] = table.reshape(-1, table.shape[-1]).sum(axis=0)[filled[-1]]
     profiles = [
         Profile.of(column, part.weights, frequencies.get(at)).bounded()
         for at, column in enumerate(part.columns)
@@ -106,13 +110,16 @@ def regrouped(table: Floats, places: Sequence[Ints | None], shape: Sequence[int]
 
 
 def _counts_with_blanks(part: Part, families: Sequence[Members]) -> list[Floats]:
-    """A blank is the first value along each axis, so that every table holds every row."""
+    """Blanks, if any, are a first value along their axis, so that every table holds every row."""
     if not families:
         return []
     line = {at: line for line, at in enumerate(set().union(*families))}
     codes, variables = np.empty((len(line), part.totals.kept), np.int16), []
     for at, out in zip(line, codes, strict=True):
-        np.add(part.columns[at].positions, 1, out=out, dtype=np.int16, casting="unsafe")
-        variables.append(Variable(at, tuple(range(len(part.columns[at].values) + 1))))
+        out[:], size = part.columns[at].positions, len(part.columns[at].values)
+        if not size or out.min(initial=0) == BLANK:
+            out += 1
+            size += 1
+        variables.append(Variable(at, tuple(range(size))))
     data = Coded(tuple(variables), codes, part.weights)
-    return count_each(data, [[line[at] for at in members] for members in families])
+    return count_packed(data, [[line[at] for at in members] for members in families])
