@@ -136,3 +136,10 @@ def test_a_model_s_names_settle_what_is_a_header():
     variables = [Variable("1", ("a", "b")), Variable("2", (1, 2))]
     with open_table(io.StringIO("1,2\na,2\n"), variables=variables) as source:
         assert source.whole().to_dict("list") == {"1": ["a"], "2": [2]}
+
+
+def test_parquet_text_that_never_repeats_is_not_coded(tmp_path):
+    frame = pd.DataFrame({"id": [f"person {at}" for at in range(20_000)], "sex": "male"})
+    frame.to_parquet(tmp_path / "t.parquet")
+    with open_table(tmp_path / "t.parquet", coded=True) as source:
+        assert list(source.coded) == ["sex"]

@@ -39,7 +39,7 @@ class Piece:
     constants: dict[str, Any]
 
     def blocks(self, fields: dict[Label, pa.Field]) -> Iterator[Columns]:
-        size = max(1024, min(2**20, BATCH_CELLS // len(fields)))
+        size = max(1024, min(2**19, BATCH_CELLS // len(fields)))
         with _failing_clearly(self.path):
             about = pq.read_metadata(self.path)
             own = set(about.schema.to_arrow_schema().names)
@@ -70,9 +70,9 @@ def parquet_source(
 ) -> Source:
     owner = files[0].name
     with _failing_clearly(owner):
-        schema, pieces, rows, nullable = _described(files)
+        schema, pieces, rows, nullable, varied = _described(files)
     own = {name: schema.field(x) for name, x in renaming(schema.names, names, owner).items()}
-    texts = [name for name, field in own.items() if coded and field.type == TEXT]
+    texts = [name for name, x in own.items() if coded and x.type == TEXT and x.name not in varied]
     own |= {name: own[name].with_type(_CODED) for name in texts}
     with_blanks = {name for name, field in own.items() if field.name in nullable}
 
@@ -101,8 +101,8 @@ def _failing_clearly(owner: str) -> Iterator[None]:
         ) from None
 
 
-def _described(files: Sequence[File]) -> tuple[pa.Schema, list[Piece], int, set[str]]:
-    """From the footers alone: types that suit all files, pieces, rows, and what may hold nulls."""
+def _described(files: Sequence[File]) -> tuple[pa.Schema, list[Piece], int, set[str], set[str]]:
+    """From the footers alone: types that suit all files, pieces, rows, `_with_nulls`, `_varied`."""
     paths = [str(file.path.absolute()) for file in files]
     hive = "hive" if len(files) > 1 or files[0].path.is_dir() else None
     dataset = ds.dataset(paths if len(paths) > 1 else paths[0], format="parquet", partitioning=hive)
@@ -113,7 +113,7 @@ def _described(files: Sequence[File]) -> tuple[pa.Schema, list[Piece], int, set[
         )
     keys = list(dict.fromkeys(key for constants in parts.values() for key in constants))
     schemas: list[pa.Schema] = []
-    pieces, rows, nullable = [], 0, set()
+    pieces, rows, nullable, varied = [], 0, set(), set()
     for path, constants in parts.items():
         about = pq.read_metadata(path)
         stored = about.schema.to_arrow_schema()
@@ -122,13 +122,14 @@ def _described(files: Sequence[File]) -> tuple[pa.Schema, list[Piece], int, set[
         schemas.append(pa.schema([(field.name, _usual(field.type)) for field in fields]))
         check_same_columns(schemas[0].names, next(iter(parts)), schemas[-1].names, path)
         nullable |= _with_nulls(about) | {key for key in keys if constants.get(key) is None}
+        varied |= _varied(about)
         first, start = 0, rows
         for at in range(about.num_row_groups):
             rows += about.row_group(at).num_rows
             if rows - start >= PIECE_ROWS or (at + 1 == about.num_row_groups and rows > start):
                 pieces.append(Piece(path, range(first, at + 1), start, constants))
                 first, start = at + 1, rows
-    return pa.unify_schemas(schemas, promote_options="permissive"), pieces, rows, nullable
+    return pa.unify_schemas(schemas, promote_options="permissive"), pieces, rows, nullable, varied
 
 
 def _with_nulls(about: pq.FileMetaData) -> set[str]:
@@ -141,6 +142,17 @@ def _with_nulls(about: pq.FileMetaData) -> set[str]:
             if any(x is None or not x.has_null_count or x.null_count for x in counts):
                 found.add(column.path)
     return found
+
+
+def _varied(about: pq.FileMetaData) -> set[str]:
+    """Text that takes more room than codes would, such as identifiers: it seldom repeats."""
+    texts = [(at, x.path) for at, x in enumerate(about.schema) if x.physical_type == "BYTE_ARRAY"]
+    return {
+        name
+        for group in map(about.row_group, range(about.num_row_groups))
+        for at, name in texts
+        if group.column(at).total_uncompressed_size > 3 * group.num_rows + 2**16
+    }
 
 
 def _usual(kind: pa.DataType) -> pa.DataType:
