@@ -17,28 +17,29 @@ from tests.learning.search.graphs import chain_and_collider, graph_score, links,
 @pytest.fixture(scope="module")
 def endless():
     """Rows on which a search under AIC would take many minutes."""
-    bn.learn_structure(chain_and_collider(50))  # so that nothing is left to compile
+    for size in (3, 9):  # so that nothing is left to compile
+        bn.learn_structure(sampled(0, size))
     random = np.random.default_rng(0)
     return pd.DataFrame((random.random((20_000, 1)) + random.random((20_000, 500)) > 1).astype(int))
 
 
-def test_the_graph_does_not_depend_on_the_hash_seed_or_the_threads():
+def test_the_graph_does_not_depend_on_the_hash_seed_or_the_threads(pytestconfig):
     program = """
 import bayesnets as bn
 from tests.learning.search.graphs import sampled
 frame = sampled(3, 8).assign(Twin=lambda f: f.A)
 frame.loc[::7, "B"] = None
-for method in ("orderings", "hill-climbing", "chow-liu", "pc", "ges"):
+for method in ("chow-liu", "pc", "ges"):
     print(bn.learn_structure(frame, method=method, features=set("ABCD") | {"Twin"}).edges)
+print(bn.learn_structure(frame).edges)
 print(bn.arc_confidence(frame, resamples=4, method="hill-climbing").to_csv())
-print(bn.arc_confidence(sampled(3, 8, 20_000), resamples=6).to_csv())
+print(bn.arc_confidence(sampled(3, 9, 20_000), resamples=6).to_csv())
 """
-    root = os.fspath(__file__).removesuffix(f"tests{os.sep}api{os.sep}test_structure.py")
     outputs = {
         subprocess.check_output(
             [sys.executable, "-W", "ignore", "-c", program],
             env=os.environ | {"PYTHONHASHSEED": number, "NUMBA_NUM_THREADS": number},
-            cwd=root,
+            cwd=pytestconfig.rootpath,
         )
         for number in "12"
     }
@@ -109,7 +110,7 @@ class TestArcConfidence:
 
     def test_a_time_limit_counts_only_finished_resamples(self, endless):
         with pytest.warns(bn.Note, match="of the resamples"):
-            found = bn.arc_confidence(chain_and_collider(), resamples=5000, time_limit=1)
+            found = bn.arc_confidence(chain_and_collider(), resamples=5000, time_limit=0.5)
         assert found.frequency[0] == 1
         with pytest.raises(bn.InvalidInput, match="No resample"):
             bn.arc_confidence(endless, score="aic", time_limit=0.05)

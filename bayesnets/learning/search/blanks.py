@@ -7,6 +7,7 @@ graph on the filled rows, draw again under that graph, and so on. It assumes tha
 blank depends only on what the row shows.
 """
 
+import math
 import time
 from dataclasses import replace
 
@@ -21,7 +22,7 @@ from bayesnets.learning.search.clock import Clock
 from bayesnets.learning.search.constraints import Constraints, parents_of
 from bayesnets.learning.search.scorer import scorer_for
 from bayesnets.learning.search.scores import Score
-from bayesnets.tabular.count import Coded
+from bayesnets.tabular.count import Coded, count
 
 ROUNDS = 5
 SWEEPS = 6  # over all the blanks, in each round
@@ -29,14 +30,16 @@ MOST_COPIES = 200_000  # rows added by splitting heavy ones
 BATCH = 2**20  # probabilities held at once
 
 
-def filled(
-    data: Coded, score: Score, rules: Constraints, random: np.random.Generator, clock: Clock
-) -> Coded:
+def filled(data: Coded, rules: Constraints, random: np.random.Generator, clock: Clock) -> Coded:
     """Rows without blanks. Under a time limit, about half is left for the search itself."""
     reserve = min(clock.deadline - time.monotonic(), 1e9) / 2
     data = _light_rows(data)
     blanks = {at: np.flatnonzero(line == BLANK) for at, line in enumerate(data.codes)}
     parents: Parents = ((),) * len(blanks)
+    # Draws keep only the dependence that their graph has, so it should be generous, as under AIC.
+    # But they magnify a chance arc in a column that is mostly blank, which calls for a higher penalty.
+    seen = min(count(data, [at]).sum() for at in blanks) / data.total
+    score = Score(penalty=1 + (1 - seen) ** 2 * math.log(data.total))
     _draw(data, parents, blanks, random)
     for _ in range(ROUNDS):
         scorer = scorer_for(data, score, 2 * len(blanks) ** 2)

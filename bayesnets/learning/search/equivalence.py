@@ -29,7 +29,7 @@ def reversible_arcs(parents: Parents, allowed: Flags | None = None) -> set[tuple
             return True
         if not into[a] <= linked[b]:
             return True
-        shared = into[b] & linked[a]
+        shared = into[b] & linked[a] - into[a]
         return any(d not in linked[c] for c, d in itertools.combinations(shared, 2)) or any(
             (into[c] & linked[a]) - linked[b] for c in shared
         )

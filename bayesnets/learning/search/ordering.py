@@ -7,7 +7,7 @@ that it passes choose its parents again, and can never make a cycle.
 The search starts from hill climbing's graph and goes in rounds. Each is a walk among orderings
 (see `walk`) that tries arcs between close variables only, and then a climb that tries every arc.
 Later rounds make bolder moves. The effort is counted in the scorer's work, not by the clock, so
-that a seed gives the same graph on a busy machine.
+that a seed gives the same graph on a busy machine. With few variables, every ordering is tried.
 """
 
 import numpy as np
@@ -16,6 +16,7 @@ from bayesnets.core.arrays import Flags, Floats
 from bayesnets.learning.search.climbing import Climb, ascend, climb_from
 from bayesnets.learning.search.clock import Clock
 from bayesnets.learning.search.constraints import Constraints
+from bayesnets.learning.search.exact import FEW, best_graph
 from bayesnets.learning.search.scorer import Scorer
 from bayesnets.learning.search.walk import Effort, walk_from
 
@@ -31,6 +32,8 @@ def search_orderings(
 ) -> Flags:
     """The arcs, at [child, parent], of a graph at least as good as hill climbing's."""
     size, rows = scorer.rows.codes.shape
+    if size <= FEW and (best := best_graph(scorer, rules, clock)) is not None:
+        return best
     climb = ascend(scorer, rules, climb_from(rules.required), clock, move=False)
     close = _best_partners(climb.gains, CLOSEST, above=0.0)
     ascend(scorer, rules, climb, clock)

@@ -55,7 +55,7 @@ def search(
     notes: tuple[str, ...] = ()
     score, size = as_score(options.score, data.total), len(data.variables)
     if data.codes.min() == BLANK:
-        data = filled(data, score, rules, random, clock)
+        data = filled(data, rules, random, clock)
         notes = ("Drew each blank from the rest of its row, to score all graphs on the same rows.",)
     arcs: Flags
     if options.method == "orderings":

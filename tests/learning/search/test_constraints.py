@@ -12,7 +12,10 @@ from tests.learning.search.graphs import chain_and_collider, sampled
 @pytest.mark.parametrize("method", ["orderings", "hill-climbing", "chow-liu", "pc"])
 @pytest.mark.parametrize("seed", range(6))
 def test_every_constraint_holds(method, seed):
-    frame, random = sampled(seed, size=7), np.random.default_rng(seed)
+    frame, random = (
+        sampled(seed, size=7 + 4 * (seed >= 3 and method != "pc")),
+        np.random.default_rng(seed),
+    )
     order = random.permutation(list(frame)).tolist()
     required = [(order[0], order[3]), (order[3], order[5])]
     others = [arc for arc in itertools.permutations(order, 2) if arc not in required]
@@ -29,7 +32,7 @@ def test_every_constraint_holds(method, seed):
     assert nx.is_directed_acyclic_graph(graph)
     assert all(graph.edges[arc]["reversible"] is False for arc in required)
     assert not set(graph.edges) & {*forbidden, *itertools.product(order[4:], order[:2])}
-    assert max(degree for _, degree in graph.in_degree) <= (most or 6)
+    assert max(degree for _, degree in graph.in_degree) <= (most or len(frame))
 
 
 def test_a_tier_settles_the_arcs_that_follow_from_it():

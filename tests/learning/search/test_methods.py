@@ -8,7 +8,7 @@ from scipy.stats import chi2_contingency
 from sklearn.metrics import mutual_info_score
 
 import bayesnets as bn
-from bayesnets.learning.search import climbing, walk
+from bayesnets.learning.search import climbing, ordering, walk
 from bayesnets.learning.search.borrowed import g_test
 from bayesnets.learning.search.options import METHODS
 from bayesnets.tabular.encode import encode
@@ -51,16 +51,24 @@ def test_hill_climbing_ends_where_no_addition_removal_or_reversal_gains(seed, sc
 
 
 @pytest.mark.parametrize("score", SCORES)
-def test_the_default_finds_the_optimum_where_hill_climbing_does_not(score):
-    stuck = 0
-    for seed in range(5):
-        frame = sampled(seed, size=6)
-        best = best_score(frame, score)
-        found = bn.learn_structure(frame, score=score)
-        assert graph_score(frame, found, score) == pytest.approx(best, abs=1e-6)
-        climbed = bn.learn_structure(frame, score=score, method="hill-climbing")
-        stuck += graph_score(frame, climbed, score) < best - 1e-6
-    assert stuck
+def test_the_default_is_exact_for_a_few_variables(score):
+    for seed in range(3):
+        frame = sampled(seed)
+        found = graph_score(frame, bn.learn_structure(frame, score=score), score)
+        assert found == pytest.approx(best_score(frame, score), abs=1e-6)
+
+
+def test_the_walk_mostly_reaches_the_optimum_where_hill_climbing_mostly_does_not(monkeypatch):
+    frames = [sampled(seed, size=10, chance=0.35) for seed in range(100, 120)]
+
+    def scores(**options):
+        return np.array([graph_score(f, bn.learn_structure(f, **options)) for f in frames])
+
+    climbed, walked = scores(method="hill-climbing"), scores()
+    monkeypatch.setattr(ordering, "FEW", 10)
+    best = scores()
+    assert (climbed <= walked + 1e-6).all() and (walked <= best + 1e-6).all()
+    assert (walked < best - 1e-6).sum() <= 2 and (climbed < best - 1e-6).sum() >= 10
 
 
 @pytest.mark.parametrize("forbidden", [[], [("A", "B"), ("C", "B"), ("D", "A")]])
@@ -71,7 +79,7 @@ def test_chow_liu_is_the_allowed_tree_with_the_most_information(seed, forbidden)
     trees = (
         arcs
         for arcs in itertools.combinations(set(shared) - set(forbidden), 3)
-        if len((graph := nx.DiGraph(list(arcs))).nodes) == 4 and nx.is_arborescence(graph)
+        if len((tree := nx.DiGraph(list(arcs))).nodes) == 4 and nx.is_arborescence(tree)
     )
     graph = bn.learn_structure(frame, method="chow-liu", forbidden=forbidden)
     assert nx.is_arborescence(graph)
@@ -134,6 +142,14 @@ class TestBlanks:
         frame = frame.mask(np.random.default_rng(1).random(frame.shape) < shares)
         with pytest.warns(bn.Note, match="blank"):
             assert links(bn.learn_structure(frame, method=method)) == TRUE_LINKS
+
+    def test_a_column_that_is_mostly_blank_seldom_gains_a_chance_arc(self):
+        linked = 0
+        for seed in range(20):
+            frame = chain_and_collider(2000, seed)
+            frame["Noise"] = frame.Noise.mask(frame.index % 5 > 0)
+            linked += bn.learn_structure(frame).degree("Noise") > 0
+        assert linked <= 3
 
     def test_no_row_need_be_complete(self):
         random = np.random.default_rng(0)
