@@ -157,9 +157,9 @@ def _pyagrum(frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
 def _bnlearn(
     frame: pd.DataFrame, folder: Path, searches: Sequence[str] = ("hc", "tabu")
 ) -> Iterator[Result]:
-    frame.to_csv(folder / "rows.csv", index=False)
+    frame.to_csv(path := folder / "rows.csv", index=False)
     printed = run_r(f"""
-        rows <- read.csv("{(folder / "rows.csv").as_posix()}", colClasses = "factor", check.names = F)
+        rows <- read.csv("{path.as_posix()}", colClasses = "factor", check.names = F)
         invisible(hc(rows[1:2]))
         for (search in c({", ".join(searches)})) {{
             time <- system.time(graph <- search(rows))[["elapsed"]]

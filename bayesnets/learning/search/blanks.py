@@ -2,7 +2,7 @@
 
 Scoring each family on its own complete rows would favour parents with many blanks, and a blank as
 a state of its own would link the neighbours of every variable that has some. So this is structural
-EM (Friedman, 1998) in its stochastic form: draw each blank given the rest of its row, climb to a
+EM (Friedman, 1998) in its stochastic form: draw each blank given the rest of its row, search for a
 graph on the filled rows, draw again under that graph, and so on. It assumes that whether a cell is
 blank depends only on what the row shows.
 """
@@ -17,9 +17,9 @@ from bayesnets.core.arrays import BLANK, Codes, Floats, Ints
 from bayesnets.core.model import Parents
 from bayesnets.core.priors import BDeu
 from bayesnets.learning.estimate import count_families, from_counts
-from bayesnets.learning.search.climbing import hill_climb
 from bayesnets.learning.search.clock import Clock
 from bayesnets.learning.search.constraints import Constraints, parents_of
+from bayesnets.learning.search.ordering import search_orderings
 from bayesnets.learning.search.scorer import scorer_for
 from bayesnets.learning.search.scores import Score
 from bayesnets.tabular.count import Coded, count
@@ -37,13 +37,13 @@ def filled(data: Coded, rules: Constraints, random: np.random.Generator, clock: 
     blanks = {at: np.flatnonzero(line == BLANK) for at, line in enumerate(data.codes)}
     parents: Parents = ((),) * len(blanks)
     # Draws keep only the dependence that their graph has, so it should be generous, as under AIC.
-    # But they magnify a chance arc in a column that is mostly blank, which calls for a higher penalty.
+    # But they magnify a chance arc in a column that is mostly blank, so then the penalty is higher.
     seen = min(count(data, [at]).sum() for at in blanks) / data.total
     score = Score(penalty=1 + (1 - seen) ** 2 * math.log(data.total))
     _draw(data, parents, blanks, random)
     for _ in range(ROUNDS):
-        scorer = scorer_for(data, score, 2 * len(blanks) ** 2)
-        parents = parents_of(hill_climb(scorer, rules, clock))
+        scorer = scorer_for(data, score, 4096 * len(blanks))
+        parents = parents_of(search_orderings(scorer, rules, random, clock, quick=True))
         for _ in range(SWEEPS):
             if not clock.running(reserve=reserve):
                 return data

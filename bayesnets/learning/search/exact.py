@@ -22,7 +22,7 @@ def best_graph(scorer: Scorer, rules: Constraints, clock: Clock) -> Flags | None
     scores, choices = np.empty((size, 2**size)), np.empty((size, 2**size), np.int64)
     lists, trial = np.empty((2, size), np.int64), np.empty(1)
     for child in range(size):
-        if not clock.running(1 / size):
+        if not clock.running():
             return None
         _best_parents(scorer, rules, child, lists, trial, scores[child], choices[child])
     totals, lasts = np.zeros(2**size), np.zeros(2**size, np.int64)

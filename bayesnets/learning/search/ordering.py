@@ -28,9 +28,16 @@ LEAST_WORK = 3e7
 
 
 def search_orderings(
-    scorer: Scorer, rules: Constraints, random: np.random.Generator, clock: Clock
+    scorer: Scorer,
+    rules: Constraints,
+    random: np.random.Generator,
+    clock: Clock,
+    quick: bool = False,
 ) -> Flags:
-    """The arcs, at [child, parent], of a graph at least as good as hill climbing's."""
+    """The arcs, at [child, parent], of a graph at least as good as hill climbing's.
+
+    A `quick` search has only the first round, which makes no kicks.
+    """
     size, rows = scorer.rows.codes.shape
     if size <= FEW and (best := best_graph(scorer, rules, clock)) is not None:
         return best
@@ -40,12 +47,12 @@ def search_orderings(
     budget = max(LEAST_WORK, 3 * scorer.work[0], size**2 * (2.5 * rows + 15_000))
     rounds = idle = 0
     reported = 0.0
-    while idle < PATIENCE and (rounds == 0 or scorer.work[0] < budget):
-        share = max(reported, min(1.0, scorer.work[0] / budget))
+    while idle < PATIENCE and (rounds == 0 or (scorer.work[0] < budget and not quick)):
+        share = scorer.work[0] / budget if rounds else 0.0
         if not clock.running(share - reported):
             break
         reported, before = share, climb.scores.sum()
-        close |= climb.arcs | _best_partners(climb.gains, RUNNERS_UP, above=-np.inf)
+        close |= climb.arcs | _best_partners(climb.gains, RUNNERS_UP * (1 + idle), above=-np.inf)
         kicks = KICKS * size if rounds else 0
         effort = Effort(kicks, 4 + 2 * rounds, 2 + rounds // 2, budget)
         arcs = walk_from(

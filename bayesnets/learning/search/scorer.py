@@ -60,7 +60,7 @@ def score_additions(
     """
     sizes, keys, known, terms = scorer.rows.sizes, scorer.keys, scorer.known, scorer.terms
     shared, lasts, waiting = scorer.lists[0], scorer.lists[1], scorer.lists[2]
-    key, cells, states = 1, 1, sizes[child]
+    key, cells, states, last_slot = 1, np.int64(1), sizes[child], len(known) - 1
     for at in range(len(parents)):
         shared[at] = parents[at]
         key, cells = key ^ keys[parents[at]], cells * sizes[parents[at]]
@@ -71,18 +71,18 @@ def score_additions(
         scores[at] = -np.inf if hopeless or size * states > MOST_CELLS else 0.0
     scorer.work[0] += 100 + 20 * len(extras)
 
-    for with_child in range(2):
+    # The families' tables go first, since summing out the child gives their parents' for nothing.
+    margin = key ^ (states << 32) if scorer.score.k2 else key  # K2's term depends on the child
+    for with_child in range(1, -1, -1):
+        base, width = (key ^ keys[child], cells * states) if with_child else (margin, cells)
         sign, merged = (1.0, 1) if with_child else (-1.0, states)
-        if with_child:
-            key, cells = key ^ keys[child], cells * states
-        salted, at = key ^ (merged << 32) if scorer.score.k2 else key, 0
+        at = 0
         while at < len(extras):
             unknown = used = 0
             while at < len(extras):
-                wanted, size = salted ^ keys[extras[at]], cells * sizes[extras[at]]
-                slot = wanted & (len(known) - 1)
-                if known[slot] == wanted:
-                    scores[at] += sign * terms[slot]
+                wanted, size = base ^ keys[extras[at]], width * sizes[extras[at]]
+                if known[wanted & last_slot] == wanted:
+                    scores[at] += sign * terms[wanted & last_slot]
                 elif scores[at] > -np.inf:
                     if used + size > MOST_CELLS:
                         break
@@ -90,15 +90,35 @@ def score_additions(
                     unknown, used = unknown + 1, used + size
                 at += 1
             if unknown:
-                counts = scorer.counts[:used]
-                members = shared[: len(parents) + with_child]
-                scorer.work[0] += 8 * used + count_with_each(
-                    scorer.rows, members, lasts[:unknown], counts
-                )
+                members, counts = shared[: len(parents) + with_child], scorer.counts[:used]
+                work = count_with_each(scorer.rows, members, lasts[:unknown], counts)
+                scorer.work[0] += work + 8 * used
                 for found in range(unknown):
-                    size, wanted = cells * sizes[lasts[found]], salted ^ keys[lasts[found]]
-                    slot = wanted & (len(known) - 1)
-                    known[slot] = wanted
-                    terms[slot] = term(scorer.score, counts[:size], float(size), merged)
-                    scores[waiting[found]] += sign * terms[slot]
-                    counts = counts[size:]
+                    size, own = sizes[lasts[found]], keys[lasts[found]]
+                    table, counts = counts[: width * size], counts[width * size :]
+                    value = _remember(scorer.score, known, terms, base ^ own, table, merged)
+                    scores[waiting[found]] += sign * value
+                    if with_child and known[(margin ^ own) & last_slot] != margin ^ own:
+                        _sum_out(table, cells, states, size)
+                        table = table[: cells * size]
+                        _remember(scorer.score, known, terms, margin ^ own, table, states)
+
+
+@lean
+def _remember(
+    score: Score, known: Ints, terms: Floats, key: int, table: Floats, merged: int
+) -> float:
+    slot = key & (len(known) - 1)
+    known[slot], terms[slot] = key, term(score, table, float(len(table)), merged)
+    return terms[slot]
+
+
+@lean
+def _sum_out(table: Floats, before: int, middle: int, after: int) -> None:
+    """Sum a flat table of three axes over the middle one, into the table's own first cells."""
+    for outer in range(before):
+        for inner in range(after):
+            total = 0.0
+            for state in range(middle):
+                total += table[(outer * middle + state) * after + inner]
+            table[outer * after + inner] = total
