@@ -74,6 +74,7 @@ def from_calls(calls: Sequence[Callable[[], T]]) -> Scattered[T]:
 def connected(address: str) -> Iterator[Any]:
     """A client of the scheduler at this address, which Dask then uses for everything."""
     try:
+        import dask
         from distributed import Client
     except ImportError:
         raise InvalidInput("A cluster needs Dask: pip install 'bayesnets[dask]'.") from None
@@ -84,7 +85,8 @@ def connected(address: str) -> Iterator[Any]:
             f"No Dask scheduler answers at {address!r}. Give the address that `dask scheduler` "
             "printed, such as tcp://127.0.0.1:8786."
         ) from None
-    with client:
+    # The chunks of a text file are sent on purpose, so Dask need not warn of their size.
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 GB"}):
         try:
             client.wait_for_workers(1, PATIENCE)
         except TimeoutError:

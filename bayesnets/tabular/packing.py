@@ -13,8 +13,8 @@ from bayesnets.core.arrays import BLANK, Floats
 from bayesnets.tabular.count import Coded, count_each
 
 FEWEST_ROWS = 2**15  # with fewer, summing apart costs more than packing saves
-PACK_CELLS = 2**11  # stays in the fastest cache
-OPEN_PACKS = 4  # a family may join one of the last so many
+PACK_CELLS = 2**12  # stays in the fastest cache
+OPEN_PACKS = 8  # a family may join one of the last so many
 
 
 def count_packed(data: Coded, families: Sequence[Sequence[int]]) -> list[Floats]:

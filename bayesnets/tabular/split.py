@@ -86,5 +86,6 @@ def _in_parts(source: "Source", client: Any) -> Split:
 def _whole(source: "Source") -> pd.DataFrame:
     frame = source.whole()
     for name in source.coded:
-        frame[name] = frame[name].astype(frame[name].cat.categories.dtype)
+        texts = frame[name].array
+        frame[name] = texts.categories.array.take(texts.codes, allow_fill=True)
     return frame

@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
@@ -73,15 +74,28 @@ def _fit(path: Path, graph: Any, client: Any = None) -> Any:
         return bn.fit(table, graph)
 
 
-def _side_by_side(path: Path, graph: Any) -> tuple[float, float, float, Any]:
-    """The fit's time and peak in MB, the time of only reading, and the network."""
-    fits = []
-    ours = seconds(lambda: fits.append(bn.fit(path, graph)), budget=2)
-    status = Path("/proc/self/status")  # Linux only; getrusage would include the parent's peak
-    peak = (
-        1024 * int(status.read_text().split("VmHWM:")[1].split()[0]) if status.exists() else np.nan
-    )
-    return ours, peak / 1e6, seconds(partial(_read, path), budget=2), fits[0]
+def _side_by_side(path: Path, graph: Any, repeats: int) -> tuple[float, float, float, Any]:
+    """The fit's time and peak in MB, the time of only reading, and the network.
+
+    Times are means, so that a short job gains nothing from a lucky run.
+    """
+    found = bn.fit(path.with_name("small.parquet"), graph)  # loads the kernels
+    ours = theirs = peak = 0.0
+    for _ in range(repeats):
+        start = time.perf_counter()
+        found = bn.fit(path, graph)
+        ours += time.perf_counter() - start
+        peak, start = peak or _peak(), time.perf_counter()
+        _read(path)
+        theirs += time.perf_counter() - start
+    return ours / repeats, peak, theirs / repeats, found
+
+
+def _peak() -> float:
+    """In MB, on Linux only. getrusage would include the parent process's peak."""
+    status = Path("/proc/self/status")
+    kibibytes = status.read_text().split("VmHWM:")[1].split()[0] if status.exists() else "nan"
+    return float(kibibytes) * 1024 / 1e6
 
 
 def _check(found: Any, one_block: Any, times: int) -> None:
@@ -112,7 +126,8 @@ def run(folder: Path | None = None) -> Iterator[Row]:
         times = []
         for (case, path), blocks in zip(files.items(), (SMALL, LARGE, SMALL), strict=True):
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-                ours, peak, reading, found = fresh.submit(_side_by_side, path, alarm.graph).result()
+                job = fresh.submit(_side_by_side, path, alarm.graph, 2 if blocks == LARGE else 5)
+                ours, peak, reading, found = job.result()
             _check(found, expected, blocks)
             times.append(ours)
             yield Row(WORK, case, ours, reading, "pyarrow, reading only", 0.5)

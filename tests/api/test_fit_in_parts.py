@@ -207,7 +207,9 @@ def test_a_streamed_file_gives_the_network_of_the_file_read_whole(name, tmp_path
 
 
 def test_text_in_a_small_parquet_file_is_sorted(tmp_path):
-    pd.DataFrame({"a": list("zyz"), "b": list("qpq")}).to_parquet(tmp_path / "t.parquet")
+    pd.DataFrame(
+        {"a": list("zyz"), "b": ["q", "p", None], "c": pd.array([None] * 3, "string")}
+    ).to_parquet(tmp_path / "t.parquet")
     assert bn.fit(tmp_path / "t.parquet", bn.naive("a")).states == {
         "a": ("y", "z"),
         "b": ("p", "q"),

@@ -38,8 +38,8 @@ class Piece:
     start: int
     constants: dict[str, Any]
 
-    def blocks(self, fields: dict[Label, pa.Field]) -> Iterator[Columns]:
-        size = max(1024, min(2**19, BATCH_CELLS // len(fields)))
+    def blocks(self, fields: dict[Label, pa.Field], size: int | None = None) -> Iterator[Columns]:
+        size = size or max(1024, min(2**19, BATCH_CELLS // len(fields)))
         with _failing_clearly(self.path):
             about = pq.read_metadata(self.path)
             own = set(about.schema.to_arrow_schema().names)
@@ -62,7 +62,8 @@ class Piece:
         return pa.chunked_array([array if array.type == field.type else array.cast(field.type)])
 
     def frame(self, fields: dict[Label, pa.Field], with_blanks: Collection[Label]) -> pd.DataFrame:
-        return Framer(with_blanks).frame(list(self.blocks(fields)), self.start)
+        blocks = self.blocks(fields, 2 * PIECE_ROWS)  # one, as a rule: joining them is slow
+        return Framer(with_blanks).frame(list(blocks), self.start)
 
 
 def parquet_source(
