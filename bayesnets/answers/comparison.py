@@ -64,7 +64,9 @@ class Comparison(Printed):
         probability of the event, and the `support` if a model knows it.
         """
         named = self.tables.items()
-        frames = [(name, table.decision.mask(table.fallback)) for name, table in named]
+        frames = [
+            (name, table.decision.astype(object).mask(table.fallback)) for name, table in named
+        ]
         frames += [(f"{name} probability", table.probability) for name, table in named]
         frames += [("support", t.support) for _, t in named if t.support is not None][:1]
         return tidy(self._first, frames)[self.differs.to_numpy().ravel()].reset_index(drop=True)

@@ -19,6 +19,7 @@ from bayesnets.core.variable import Variable
 from bayesnets.formats.defined import check_defined
 from bayesnets.formats.draft import Cells, probabilities
 from bayesnets.inference.evidence import Evidence
+from bayesnets.inference.undefined import agreed_rows, two_fillings
 
 _SAFE = 1e-250  # a total below this may have lost terms to underflow
 
@@ -135,14 +136,7 @@ class PgmpyEngine:
         tables = [family.table for family in self.model.families]
         if not any(np.isnan(table).any() for table in tables):
             return self._posterior(query, evidence, tables)
-        random = np.random.default_rng(0)
-        one, other = (
-            self._posterior(query, evidence, [_filled(table, random) for table in tables])
-            for _ in range(2)
-        )
-        return np.where(
-            np.isclose(one, other, 1e-10, 1e-13).all(axis=1, keepdims=True), one, np.nan
-        )
+        return agreed_rows(*(self._posterior(query, evidence, x) for x in two_fillings(self.model)))
 
     def _posterior(self, query: Sequence[int], evidence: Evidence, tables: list[Floats]) -> Floats:
         shape = tuple(self.model.sizes[at] for at in query)
@@ -162,10 +156,8 @@ class PgmpyEngine:
         tables: list[Floats],
     ) -> dict[tuple[int, ...], Floats]:
         """Logarithms, by scope. Those of equal scope are added up, so a star cannot underflow."""
-        needed, families = {*query, *seen, *soft}, self.model.families
-        for at in reversed(self.model.order):
-            needed.update(families[at].parents if at in needed else ())
-        pieces = [((*families[at].parents, at), tables[at]) for at in sorted(needed)]
+        needed = np.flatnonzero(self.model.ancestors([*query, *seen, *soft])).tolist()
+        pieces = [((*self.model.parents[at], at), tables[at]) for at in needed]
         pieces += [((at,), likelihood) for at, likelihood in soft.items()]
         pieces += [
             ((at,), np.arange(self.model.sizes[at]) == seen[at]) for at in query if at in seen
@@ -177,11 +169,6 @@ class PgmpyEngine:
             values = table[tuple(fixed.get(at, slice(None)) for at in scope)]
             factors[rest] = factors.get(rest, 0.0) + np.log(values, dtype=np.float64)
         return factors
-
-
-def _filled(table: Floats, random: np.random.Generator) -> Floats:
-    rows = random.dirichlet(np.ones(table.shape[-1]), table.shape[:-1])
-    return np.where(np.isnan(table), rows, table)
 
 
 def _answer(query: Sequence[int], logs: Mapping[tuple[int, ...], Floats]) -> Floats | float:

@@ -38,6 +38,7 @@ class Beta(NamedTuple):
 
         lower = np.where(self.hits > 0, betaincinv(self.a, self.b, (1 - level) / 2), 0.0)
         upper = np.where(self.misses > 0, betaincinv(self.a, self.b, (1 + level) / 2), 1.0)
+        lower[lower < 1e-300] = 0.0  # where SciPy gives the least float for an end that underflows
         return np.fmin(lower, estimate), np.fmax(upper, estimate)
 
 

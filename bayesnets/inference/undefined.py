@@ -25,25 +25,15 @@ class CautiousEngine:
 
     @classmethod
     def of(cls, model: Model) -> "CautiousEngine":
-        random = np.random.default_rng(0)
-        tables = [family.table for family in model.families]
-
-        def filled() -> ExactEngine:
-            rows = [random.dirichlet(np.ones(t.shape[-1]), t.shape[:-1]) for t in tables]
-            both = zip(tables, rows, strict=True)
-            return ExactEngine.of(model, [np.where(np.isnan(t), row, t) for t, row in both])
-
-        most = ExactEngine.of(model, [np.nan_to_num(table, nan=1.0) for table in tables])
-        return cls(filled(), filled(), most)
+        most = [np.nan_to_num(family.table, nan=1.0) for family in model.families]
+        return cls(*(ExactEngine.of(model, tables) for tables in (*two_fillings(model), most)))
 
     def within(self, max_memory: float) -> "CautiousEngine":
         limited = {name: engine.within(max_memory) for name, engine in vars(self).items()}
         return replace(self, **limited)
 
     def posterior(self, query: Sequence[int], evidence: Evidence) -> Floats:
-        answer = _agreed(self.one.posterior(query, evidence), self.other.posterior(query, evidence))
-        answer[np.isnan(answer).any(axis=1)] = np.nan
-        return answer
+        return agreed_rows(*(each.posterior(query, evidence) for each in (self.one, self.other)))
 
     def log_likelihood(self, evidence: Evidence) -> Floats:
         return _agreed(self.one.log_likelihood(evidence), self.other.log_likelihood(evidence))
@@ -70,6 +60,21 @@ NO_DATA = (
     "depends on a table row that had no data, which NoPrior leaves undefined. "
     "Fit with a prior, such as the default."
 )
+
+
+def two_fillings(model: Model) -> list[list[Floats]]:
+    """The tables twice, with other seeded noise in the undefined rows."""
+    random = np.random.default_rng(0)
+
+    def filled(table: Floats) -> Floats:
+        noise = random.dirichlet(np.ones(table.shape[-1]), table.shape[:-1])
+        return np.where(np.isnan(table), noise, table)
+
+    return [[filled(family.table) for family in model.families] for _ in range(2)]
+
+
+def agreed_rows(one: Floats, other: Floats) -> Floats:
+    return np.where(np.isnan(_agreed(one, other)).any(axis=1, keepdims=True), np.nan, one)
 
 
 def _agreed(one: Floats, other: Floats) -> Floats:

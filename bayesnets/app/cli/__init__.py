@@ -32,7 +32,7 @@ COMMANDS = {
 _KEYWORD = re.compile(
     r"(?<![\w'\"=-])(names|encoding|sheet|separator|decimal|skip|header|footer|blanks|keep|text"
     r"|weights|bins|features|target|test|folds|holdout|repeats|level|engine|samples|seed|given"
-    r"|unknown|prior|max_memory|max_parents|time_limit)=(\w|['\"]|)"
+    r"|unknown|prior|max_memory|max_parents|time_limit|min_rows|port)=(\w|['\"]|)"
 )
 
 
