@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property, reduce
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias
 
@@ -147,7 +147,10 @@ class Asker:
 
 def share_of(event: Mapping[int, Floats], posterior: Floats) -> Floats:
     """For each row, how much of the joint of the event's variables lies in the event."""
-    return np.minimum(posterior @ reduce(np.kron, event.values()), 1.0)
+    inside = np.ones(1)
+    for marks in event.values():
+        inside = np.outer(inside, marks).ravel()
+    return np.minimum(posterior @ inside, 1.0)
 
 
 def product_index(indexes: Sequence[pd.Index]) -> pd.Index:

@@ -113,7 +113,7 @@ def _best_with_others_summed_out(
     examples, patterns = row_groups(blanks.astype(np.int16), np.full(len(blanks), 2))
     for pattern, example in enumerate(examples):
         rows, lines = np.flatnonzero(patterns == pattern), np.flatnonzero(blanks[:, example])
-        query = [evidence.columns[line] for line in lines]
+        query = [evidence.columns[line] for line in lines.tolist()]
         joint = asker.posterior(engine, query, evidence.take(rows))
         best = np.unravel_index(joint.argmax(axis=1), [asker.model.sizes[at] for at in query])
         states[np.ix_(lines, rows)] = np.where(np.isnan(joint[:, 0]), BLANK, best)

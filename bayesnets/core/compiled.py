@@ -13,11 +13,15 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R")
+
+# Numba compiles a function afresh for each literal that it is passed, unless this hides it.
+any_int = cast(Callable[[Any], int], np.int64)
 
 WORTH_A_THREAD = 400_000  # nanoseconds of work, roughly; less is done sooner than a thread starts
 

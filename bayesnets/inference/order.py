@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesnets.core.arrays import Ints, Records
-from bayesnets.core.compiled import inlined, internal
+from bayesnets.core.compiled import any_int, inlined, internal
 from bayesnets.inference.chance import uniform
 from bayesnets.inference.heap import ENTRY, pop, push
 from bayesnets.inference.layout import Graph
@@ -51,7 +51,7 @@ def choose_order(graph: Graph, parts: Records, pace: float) -> float:
 
     Running the plan will take about `pace` nanoseconds for each cell.
     """
-    count, slots, attempt, least, spent = len(parts), 64, np.int64(0), np.inf, 0.0
+    count, slots, attempt, least, spent = len(parts), 64, any_int(0), np.inf, 0.0
     while slots < 4 * len(graph.parents):
         slots *= 2
     while attempt < MOST_ATTEMPTS and 6 * spent < least * pace:

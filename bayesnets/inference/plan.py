@@ -21,7 +21,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesnets.core.arrays import Ints, Records
-from bayesnets.core.compiled import inlined, internal, kernel
+from bayesnets.core.compiled import any_int, inlined, internal, kernel
 from bayesnets.inference.heap import ENTRY, pop, push
 from bayesnets.inference.layout import ONE, Graph
 from bayesnets.inference.order import HOPELESS, choose_order
@@ -147,12 +147,12 @@ def _rank(graph: Graph, question: Question, parts: Records, draft: Draft) -> Non
 def _first_factors(graph: Graph, question: Question, parts: Records, draft: Draft) -> None:
     """A 1, the tables, an indicator for each free variable that rows know, and soft evidence."""
     used = draft.tally[0]
-    _queue(draft, _factor(draft, np.int64(ONE), used.scopes))
+    _queue(draft, _factor(draft, any_int(ONE), used.scopes))
     for variable in range(len(parts)):
         part = parts[variable]
         if not part.needed:
             continue
-        begin, stride, address = used.scopes, np.int64(1), graph.starts[variable]
+        begin, stride, address = used.scopes, any_int(1), graph.starts[variable]
         for arc in range(graph.bounds[variable + 1] - 1, graph.bounds[variable] - 1, -1):
             if parts[graph.parents[arc]].role != CONSTANT:
                 _add_axis(draft, begin, parts[graph.parents[arc]].rank, stride)
@@ -161,14 +161,14 @@ def _first_factors(graph: Graph, question: Question, parts: Records, draft: Draf
             _add_axis(draft, begin, part.rank, stride)
         _queue(draft, _factor(draft, address - stride * (part.role == OPTIONAL), begin))
         if part.role == FREE and part.line >= 0:
-            _add_axis(draft, used.scopes, part.rank, np.int64(1))
+            _add_axis(draft, used.scopes, part.rank, any_int(1))
             indicator = _factor(draft, address, used.scopes - 1)
-            _step(draft, np.int64(INDICATE), indicator).a = part.line
+            _step(draft, any_int(INDICATE), indicator).a = part.line
             _queue(draft, indicator)
     for variable in question.soft:
         begin = used.scopes
         if parts[variable].role != CONSTANT:
-            _add_axis(draft, begin, parts[variable].rank, np.int64(1))
+            _add_axis(draft, begin, parts[variable].rank, any_int(1))
         _queue(draft, _factor(draft, used.values, begin))
         used.values += graph.sizes[variable]
 
@@ -192,7 +192,7 @@ def _eliminate(draft: Draft) -> None:
 @internal
 def _combine(draft: Draft, one: int, other: int, sums: bool, kind: int) -> int:
     used, a, b = draft.tally[0], draft.factors[one], draft.factors[other]
-    first, begin, at_a, at_b, cells = used.axes, used.scopes, a.begin, b.begin, np.int64(1)
+    first, begin, at_a, at_b, cells = used.axes, used.scopes, a.begin, b.begin, any_int(1)
     draft.axes[first].size = 1
     used.axes += not sums
     while at_a < a.end or at_b < b.end:
@@ -252,7 +252,7 @@ def _per_row(draft: Draft, source: int) -> int:
     used, factor = draft.tally[0], draft.factors[source]
     if not factor.shared:
         return source
-    first, begin, address, cells = used.axes, used.scopes, factor.address, np.int64(1)
+    first, begin, address, cells = used.axes, used.scopes, factor.address, any_int(1)
     for at in range(factor.begin, factor.end):
         scope, axis = draft.scopes[at], draft.axes[used.axes]
         rank = draft.ranks[scope.rank]
@@ -263,7 +263,7 @@ def _per_row(draft: Draft, source: int) -> int:
             _add_axis(draft, begin, scope.rank, cells)
             cells *= rank.size
     made = _factor(draft, address, begin)
-    step = _step(draft, np.int64(LOAD), made)
+    step = _step(draft, any_int(LOAD), made)
     step.a, step.b, step.begin, step.end = address, used.axes, first, first + used.scopes - begin
     used.work += 2 * cells
     return made

@@ -2,9 +2,10 @@
 
 import numpy as np
 from numpy import uint64 as index
+from numpy.typing import NDArray
 
 from bayesnets.core.arrays import Codes, Flags, Floats, Ints
-from bayesnets.core.compiled import inlined, kernel, spans, thread_count, threaded
+from bayesnets.core.compiled import any_int, inlined, kernel, spans, thread_count, threaded
 from bayesnets.inference.chance import uniform
 from bayesnets.inference.layout import Graph
 
@@ -34,7 +35,7 @@ def _draw(
             line = states[variable, first:]
             for row in range(width):
                 # Just short of a row's sum, which rounding may leave just short of one.
-                left[row] = uniform(seed, variable, first + np.int64(row)) * (1 - 1e-11)
+                left[row] = uniform(seed, variable, first + any_int(row)) * (1 - 1e-11)
                 line[row] = 0
             for state in range(graph.sizes[variable] - 1):
                 chances = values[graph.starts[variable] + state * stride :]
@@ -45,7 +46,7 @@ def _draw(
 
 @inlined
 def _table_rows(
-    graph: Graph, variable: int, states: Codes, first: int, width: index, rows: Ints
+    graph: Graph, variable: int, states: Codes, first: int, width: index, rows: NDArray[np.int32]
 ) -> int:
     """Write which row of the variable's table each draw is in, and say how many rows it has."""
     count = 1
@@ -53,7 +54,7 @@ def _table_rows(
         rows[row] = 0
     for arc in range(graph.bounds[variable], graph.bounds[variable + 1]):
         size, line = np.int32(graph.sizes[graph.parents[arc]]), states[graph.parents[arc], first:]
-        count *= size
+        count *= graph.sizes[graph.parents[arc]]
         for row in range(width):
             rows[row] = rows[row] * size + line[row]
     return count

@@ -15,7 +15,7 @@ from bayesnets.tabular.count import Coded
 
 def rows_behind(stored: Coded, evidence: Evidence) -> Floats:
     """For each row of evidence, how many of the stored rows it does not rule out."""
-    allowed = {at: (likelihoods > 0) * 1.0 for at, likelihoods in evidence.soft.items()}
+    allowed = {at: np.sign(likelihoods) for at, likelihoods in evidence.soft.items()}
     return matching_weight(stored, (), evidence._replace(soft=allowed))[0]
 
 

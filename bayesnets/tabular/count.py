@@ -20,6 +20,7 @@ from bayesnets.core.limits import check_cells
 from bayesnets.core.variable import BLANK_STATE, Variable
 
 BLOCK = 2048  # rows whose cell numbers stay in the fastest cache
+LANES = 4  # tallies for each cell of a small table, so that a row need not wait for the last
 UNWEIGHTED = np.empty(0)
 
 
@@ -60,6 +61,8 @@ class Coded:
 def add_counts(codes: Codes, sizes: Ints, weights: Floats, members: Ints, cells: Floats) -> None:
     """Add the rows to `cells`, the flat table of the variables `members`. No weights: all one."""
     numbers = np.empty(min(BLOCK, codes.shape[1]), np.int32)
+    small = not len(weights) and LANES * len(cells) <= min(codes.shape[1] // 8, 2**13)
+    tallies = np.zeros(LANES * (len(cells) + 1) if small else 0, np.int64)  # blanks come first
     for start in range(0, codes.shape[1], BLOCK):
         width = min(BLOCK, codes.shape[1] - start)
         for row in range(width):
@@ -69,9 +72,15 @@ def add_counts(codes: Codes, sizes: Ints, weights: Floats, members: Ints, cells:
             for row in range(width):
                 # A blank makes the number -1, and no later digit lifts that to zero.
                 numbers[row] = (numbers[row] * size + line[row]) | (line[row] >> 15)
+        if small:
+            for row in range(width):
+                tallies[np.uint32((max(numbers[row], -1) + 1) * LANES + (row & (LANES - 1)))] += 1
+            continue
         for row in range(width):
             if numbers[row] >= 0:
                 cells[np.uint32(numbers[row])] += weights[start + row] if len(weights) else 1.0
+    for at in range(LANES, len(tallies)):
+        cells[at // LANES - 1] += tallies[at]
 
 
 @kernel

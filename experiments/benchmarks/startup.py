@@ -20,9 +20,10 @@ from pgmpy.parameter_estimator import DiscreteBayesianEstimator
 people, features = pd.read_csv(sys.argv[1]), ["Class", "Gender", "Age"]
 for arcs in itertools.combinations([*features, "Outcome"], 2), [("Outcome", x) for x in features]:
     estimator = DiscreteBayesianEstimator(prior_type="BDeu", equivalent_sample_size=5)
-    engine = VariableElimination(DiscreteBayesianNetwork(list(arcs)).fit(people, estimator=estimator))
+    model = DiscreteBayesianNetwork(list(arcs)).fit(people, estimator=estimator)
+    engine = VariableElimination(model)
     for cell in itertools.product(*(people[x].unique() for x in features)):
-        print(cell, engine.query(["Outcome"], dict(zip(features, cell)), show_progress=False).values)
+        print(engine.query(["Outcome"], dict(zip(features, cell)), show_progress=False).values)
 """
 
 

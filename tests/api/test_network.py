@@ -46,8 +46,10 @@ def test_nothing_that_a_caller_gets_can_change_the_network():
     net.states.clear()
     assert net.query("A").index.name == "A"
     assert net.query("B").tolist() == pytest.approx([0.69, 0.31])
-    pytest.raises(nx.NetworkXError, net.graph.add_edge, "B", "C")
-    pytest.raises(dataclasses.FrozenInstanceError, setattr, net, "model", None)
+    with pytest.raises(nx.NetworkXError):
+        net.graph.add_edge("B", "C")
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        net.model = None
     assert net.with_table("A", [0, 1]).query("B")["y"] == pytest.approx(0.8)
     assert net.with_table("B", net.cpt("B").iloc[::-1, ::-1]).cpt("B").equals(net.cpt("B"))
 
@@ -86,7 +88,8 @@ def test_a_new_label_is_a_blank_with_one_warning(six):
     with pytest.warns(bn.Note, match="'c' in 'X' \\(2 rows\\)") as notes:
         assert six.predict_proba(rows)["y"][0] == pytest.approx(1 / 3)
     assert [note.filename for note in notes] == [__file__]
-    pytest.raises(bn.UnknownLabel, six.predict, rows, unknown="error")
+    with pytest.raises(bn.UnknownLabel):
+        six.predict(rows, unknown="error")
     assert six.impute(rows.assign(Y=None)).to_numpy().tolist() == [
         ["c", "n"],
         ["c", "n"],

@@ -37,7 +37,8 @@ def test_single_questions_match_enumeration(random):
             lambda: net.sample(1, evidence),
             lambda: net.bayes_terms(asked[0], evidence),
         ):
-            pytest.raises(bn.ImpossibleEvidence, question)
+            with pytest.raises(bn.ImpossibleEvidence):
+                question()
         return
     close(net.query(asked, evidence), oracle.query(asked, evidence))
     close(net.probability(event, evidence), oracle.query(asked, evidence)[-1])

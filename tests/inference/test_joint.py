@@ -60,7 +60,8 @@ def test_twenty_three_columns_cost_no_more_than_the_data(samples):
     assert net.probability({0: "p"}, {5: "n"}) == pytest.approx(expected)
     assert net.graph.number_of_edges() == 23 * 22 / 2
     for too_large in (lambda: net.cpt(0), net.to_pgmpy):
-        pytest.raises(bn.TooLarge, too_large)
+        with pytest.raises(bn.TooLarge):
+            too_large()
     with pytest.raises(bn.InvalidInput, match="outweigh"):
         bn.fit(rows, bn.full_joint(0), prior=bn.Laplace())
 
