@@ -80,7 +80,8 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
         else:
             labels = _as_labels(y, frame.index)
             target = _name_for(labels, frame)
-            frame[target] = labels
+            if target not in columns:  # assigning a new column would warn of a wide frame
+                frame = pd.concat([frame, labels.to_frame(target)], axis=1)
         frame, weights = _weighted_rows(frame, target, sample_weight)
         frame[target] = _as_classes(frame[target])
         features = feature_list(self.features)

@@ -87,6 +87,12 @@ def test_the_targets_own_column_is_no_feature_but_a_namesake_is(loans):
     assert loans.equals(before)
 
 
+def test_a_wide_frame_with_a_repeated_index_fits_by_position():
+    y = pd.Series([0, 1] * 20)
+    X = pd.concat([y.rename(f"c{at}") for at in range(120)], axis=1).set_axis([7] * 40)
+    assert bn.Classifier().fit(X, y).score(X, y) == 1
+
+
 @every_structure
 def test_a_frequency_table_is_the_same_as_its_rows(structure):
     people = bn.datasets.titanic()
