@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 NAIVE, PROXIES, METRIC = "naive", "proxies", "balanced_accuracy"
-SHOWN, PAIRS_SHOWN = 10, 6  # lines of each table in a print or a picture
+SHOWN = 10  # lines of each table in a print or a picture
 
 
 class Searched(NamedTuple):
@@ -100,10 +100,10 @@ class Audit(Printed):
 
         return plot_audit(self, path)
 
-    def top_pairs(self) -> pd.DataFrame:
+    def top_pairs(self, most: int) -> pd.DataFrame:
         """The best pairs, with up to half of the places kept for those that tell only together."""
-        together = self.pairs.index[self.pairs["only_together"]][: PAIRS_SHOWN // 2]
-        others = self.pairs.index.difference(together)[: PAIRS_SHOWN - len(together)]
+        together = self.pairs.index[self.pairs["only_together"]][: most // 2]
+        others = self.pairs.index.difference(together)[: most - len(together)]
         return self.pairs.loc[together.union(others)]
 
     def blocks(self) -> list[Block]:
@@ -140,7 +140,7 @@ class Audit(Printed):
         if self.pairs.empty:
             none = ["No pair clearly reveals more than the better of its columns."]
             return [*none * bool(self.searched.pairs), *left_out]
-        top = self.top_pairs()
+        top = self.top_pairs(SHOWN // 2)
         values = _joined(top["value"], top["other_value"])
         marks = ["!" if together else "" for together in top["only_together"]]
         frame = pd.DataFrame(

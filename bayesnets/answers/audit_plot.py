@@ -8,14 +8,14 @@ from bayesnets.answers import style
 from bayesnets.answers.audit import METRIC, SHOWN, Audit
 from bayesnets.answers.text import share_text, shortened
 from bayesnets.core.files import PathLike
-from bayesnets.core.notes import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
 def plot_audit(audit: Audit, path: PathLike | None) -> "Figure":
-    columns, values, pairs = audit.columns.head(SHOWN), audit.values.head(SHOWN), audit.top_pairs()
+    columns, values = audit.columns.head(SHOWN), audit.values.head(SHOWN)
+    pairs = audit.top_pairs(SHOWN)
     lines = [max(len(columns), len(values), 3), max(len(pairs), len(audit.drops), 3)]
     figure = style.new_figure(11.5, 2.4 + 0.25 * sum(lines))
     panels = figure.subplots(2, 2, height_ratios=lines)
@@ -35,12 +35,12 @@ def plot_audit(audit: Audit, path: PathLike | None) -> "Figure":
     _bars(panels[1, 0], title, pairs.assign(leak=True), names, remarks)
     for axes, count in zip(panels.flat[:3], (lines[0], lines[0], lines[1]), strict=True):
         axes.set(xlim=(0, 1.5 * widest), ylim=(count - 0.4, -0.6))
-        axes.set_xlabel(f"bits, of {audit.entropy:.2f}; grey could be chance")
     _falling(panels[1, 1], audit, lines[1])
 
     finding = "leaks" if audit.leak else "shows no leak"
-    searched = counted(len(audit.columns), "other column")
-    style.title(figure, f"{shortened(audit.protected)} {finding} through the {searched}")
+    style.title(
+        figure, f"{shortened(audit.protected)} {finding}; {audit.entropy:.2f} bits would tell all"
+    )
     return style.finished(figure, path)
 
 
@@ -48,6 +48,7 @@ def _bars(axes: Any, title: str, frame: pd.DataFrame, names: list[str], remarks:
     colors = [style.BLUE if leak else style.RULE for leak in frame["leak"]]
     bars = axes.barh(range(len(frame)), frame["gain"], 0.7, color=colors)
     axes.bar_label(bars, remarks, padding=4, fontsize=8.5, color=style.INK)
+    axes.set_xlabel("bits about a held-out row" + "; grey could be chance" * (style.RULE in colors))
     _label(axes, title, names)
 
 
@@ -62,7 +63,7 @@ def _falling(axes: Any, audit: Audit, lines: int) -> None:
         axes.annotate(f"{score:.3f}", (upper, row), (7, 0), **look)
     axes.axvline(audit.guessing, color=style.MUTED, linestyle=":", linewidth=1)
     axes.set(xlim=(min(audit.guessing, drops["lower"].min()) - 0.03, 1), ylim=(lines - 0.4, -0.6))
-    axes.set_xlabel("balanced accuracy on held-out rows; dotted is guessing")
+    axes.set_xlabel("held-out balanced accuracy; dotted: guessing")
     gone = [shortened(name, 24) for name in drops["column"].iloc[1:]]
     names = [f"{'and' if at else 'without'} {name}" for at, name in enumerate(gone)]
     _label(axes, "Dropping the worst columns", ["all columns", *names])

@@ -9,7 +9,7 @@ import pandas as pd
 
 from bayesnets.answers import score_plots
 from bayesnets.answers.metrics import LOSSES, METRIC_NAMES, score_text
-from bayesnets.answers.text import Block, Cell, Grid, Printed
+from bayesnets.answers.text import Block, Cell, Grid, Printed, Printout
 from bayesnets.core.arrays import Ints
 from bayesnets.core.files import PathLike
 from bayesnets.core.labels import Label
@@ -81,6 +81,11 @@ class Evaluation(Printed):
     def verdicts(self) -> dict[Label, str]:
         """A sentence for each model on whether it beats guessing."""
         return {name: self._verdict(name, won) for name, won in self.beats.iterrows()}
+
+    @property
+    def brief(self) -> Printout:
+        """The scores and verdicts to print, without the confusion matrices."""
+        return Printout(self.summary())
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each model and metric."""

@@ -42,7 +42,7 @@ def plot_scores(result: "Evaluation", path: PathLike | None) -> "Figure":
     panels[0].set_yticks(range(len(names)), [shortened(name) for name in names])
     panels[0].set_ylim(len(names) - 0.5, -0.5)
     intervals = f"with {result.level * 100:g}% intervals"
-    _title(figure, f"Predicting {shortened(result.target)}: {result.description}, {intervals}")
+    style.title(figure, f"Predicting {shortened(result.target)}: {result.description}, {intervals}")
     return style.finished(figure, path)
 
 
@@ -63,8 +63,8 @@ def plot_calibration(result: "Evaluation", path: PathLike | None) -> "Figure":
     axes.set(xlabel=f"predicted probability of {event}", ylabel="how often it came true")
     axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal")
     axes.grid()
-    _legend(axes, lines, labels)
-    _title(figure, f"Calibration for {shortened(result.target)}; larger marks hold more rows")
+    style.legend(axes, lines, labels)
+    style.title(figure, f"Calibration for {shortened(result.target)}; larger marks hold more rows")
     return style.finished(figure, path)
 
 
@@ -129,8 +129,8 @@ def plot_curve(curve: "LearningCurve", path: PathLike | None) -> "Figure":
     if len(sizes) <= 9 and (np.diff(np.log(sizes)) > np.log(sizes[-1] / sizes[0]) / 16).all():
         axes.set_xticks(sizes)
     axes.grid(axis="y")
-    _legend(axes, lines, [shortened(name) for name in curve.scores.columns])
-    _title(figure, f"Predicting {shortened(curve.target)} on held-out rows")
+    style.legend(axes, lines, [shortened(name) for name in curve.scores.columns])
+    style.title(figure, f"Predicting {shortened(curve.target)} on held-out rows")
     return style.finished(figure, path)
 
 
@@ -138,11 +138,3 @@ def _looks() -> Iterator[dict[str, Any]]:
     """A colour and a marker for each model, so that neither has to tell them apart alone."""
     pairs = zip(itertools.cycle(style.PALETTE), itertools.cycle("osD^vPX"))
     return ({"color": color, "marker": marker} for color, marker in pairs)
-
-
-def _legend(axes: Any, lines: list[Any], labels: list[str]) -> None:
-    axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
-
-
-def _title(figure: "Figure", text: str) -> None:
-    figure.suptitle(text, x=0.01, ha="left", fontsize=11, color=style.INK)

@@ -35,7 +35,7 @@ def new_figure(width: float = 7.0, height: float = 4.2) -> "Figure":
 
 
 def title(figure: "Figure", text: str) -> None:
-    figure.suptitle(text, x=0.01, ha="left", fontsize=11, color=INK)
+    figure.suptitle(text, fontsize=11, weight="bold", color=INK)
 
 
 def legend(axes: Any, marks: list[Any], labels: list[str]) -> None:

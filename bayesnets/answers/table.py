@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from bayesnets.answers.rule import in_words
 from bayesnets.answers.text import Block, Cell, Grid, Printed, Printout, probability_text
 from bayesnets.core.files import PathLike
 from bayesnets.core.labels import Label, printable
@@ -54,6 +55,17 @@ class Table(Printed):
         """The decisions as a table to print, with fallbacks in parentheses."""
         title = ", given ".join(filter(None, (decided(self), ", ".join(self._fixed()))))
         return Printout([decision_grid(self, f"Decision: {title}", decision_notes([self]))])
+
+    @property
+    def rule(self) -> str:
+        """The decisions in words.
+
+        >>> naive = bn.fit(bn.datasets.titanic(), bn.naive("Outcome"))
+        >>> naive.table({"Outcome": "death"}, rows="Class", columns="Gender").rule
+        'Predict survival if Gender is female; otherwise death.'
+        """
+        cells = tidy(self, [("decision", self.decision.mask(self.fallback))])
+        return in_words(cells.iloc[:, :-1], cells.iloc[:, -1])
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each cell: its states, then its probability, interval, support and decision.

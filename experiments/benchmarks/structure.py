@@ -144,7 +144,7 @@ def _pyagrum(frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
     learner.useNoPrior()
     learner.useGreedyHillClimbing()
     graphs: list[gum.DAG] = []
-    for threads in (1, 2):
+    for threads in (1, 2) if frame.shape[1] < 30 else (2,):  # one wins only on small jobs
         learner.setNumberOfThreads(threads)
         time = seconds(lambda: graphs.append(learner.learnDAG()), budget=0.05)
         arcs = [(learner.nameFromId(a), learner.nameFromId(b)) for a, b in graphs[-1].arcs()]

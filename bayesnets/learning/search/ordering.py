@@ -25,6 +25,7 @@ RUNNERS_UP = 3  # and more in each round, by what the arc would gain now
 KICKS = 2  # for each variable, in a round
 PATIENCE = 3  # rounds without a gain
 LEAST_WORK = 3e7
+MOST_WORK = 5e9  # beyond that of the first climb
 
 
 def search_orderings(
@@ -44,7 +45,9 @@ def search_orderings(
     climb = ascend(scorer, rules, climb_from(rules.required), clock, move=False)
     close = _best_partners(climb.gains, CLOSEST, above=0.0)
     ascend(scorer, rules, climb, clock)
+    # About half of what a plain hill climb takes elsewhere, which reads the rows for each pair.
     budget = max(LEAST_WORK, 3 * scorer.work[0], size**2 * (2.5 * rows + 15_000))
+    budget = min(budget, scorer.work[0] + MOST_WORK)
     rounds = idle = 0
     reported = 0.0
     while idle < PATIENCE and (rounds == 0 or (scorer.work[0] < budget and not quick)):
