@@ -5,9 +5,10 @@ from typing import Any
 
 from bayesnets.api.network import Network
 from bayesnets.core.labels import Label
+from bayesnets.core.model import families_of
 from bayesnets.core.notes import say
 from bayesnets.core.priors import DEFAULT_PRIOR, Prior
-from bayesnets.learning.estimate import estimate, families_of, fixed_graph
+from bayesnets.learning.estimate import estimate, fixed_graph
 from bayesnets.learning.recipes import as_recipe
 from bayesnets.tabular.encode import Request, encode
 from bayesnets.tabular.frames import Data

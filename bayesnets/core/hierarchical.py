@@ -12,7 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesnets.core.arrays import Floats
-from bayesnets.core.priors import Prior, _check_positive
+from bayesnets.core.checks import positive
+from bayesnets.core.priors import FOR_NONE, Prior
 from bayesnets.core.variable import Variable
 
 LOG_STRENGTHS = np.log(2.0) * np.arange(-4, 13)
@@ -36,7 +37,7 @@ class Hierarchical(Prior):
 
     def __post_init__(self) -> None:
         if self.strength is not None:
-            _check_positive("strength", self.strength)
+            positive("strength", self.strength, FOR_NONE)
 
     def pseudo_counts(self, counts: Floats, child: Variable, parents: Sequence[Variable]) -> Floats:
         levels = [counts]
@@ -60,7 +61,7 @@ class Hierarchical(Prior):
 def _strength(cells: Floats, rest: Floats, others: Floats, held_out: Floats) -> float:
     """The mean of the candidates, weighted by how well they predict the rows taken out.
 
-    Unlike the best candidate it moves smoothly with the counts, which lets EM converge.
+    Unlike the best candidate it moves smoothly with the counts.
     """
     seen = cells > 0
     cells, rest, others = cells[seen], rest[seen], others[seen]

@@ -113,6 +113,11 @@ class JointModel(_Variables):
 AnyModel: TypeAlias = Model | JointModel
 
 
+def families_of(parents: Iterable[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    """The axes of each variable's table."""
+    return [(*above, child) for child, above in enumerate(parents)]
+
+
 def parents_first(names: Sequence[Label], parents: Parents) -> tuple[int, ...]:
     """A topological order; a cycle is an error that spells it out."""
     try:
@@ -124,11 +129,8 @@ def parents_first(names: Sequence[Label], parents: Parents) -> tuple[int, ...]:
 
 def check_table_sizes(variables: Sequence[Variable], parents: Parents) -> None:
     """Refuse a graph whose tables would not fit in memory."""
-    shapes = (
-        tuple(variables[at].size for at in (*above, child)) for child, above in enumerate(parents)
-    )
     check_cells(
-        shapes,
+        (tuple(variables[at].size for at in family) for family in families_of(parents)),
         "The network's tables",
         "Give the variables fewer parents or states, or use bn.full_joint, which is sparse.",
     )

@@ -46,6 +46,10 @@ class ExactEngine:
     def within(self, max_memory: float) -> "ExactEngine":
         return self if max_memory == self.max_memory else replace(self, max_memory=max_memory)
 
+    def with_values(self, values: Floats) -> "ExactEngine":
+        """For other tables, which have no zero where these have none."""
+        return replace(self, values=values)
+
     def posterior(self, query: Sequence[int], evidence: Evidence) -> Floats:
         return self._evaluate(query, evidence, prune.POSTERIOR)[:-1].T
 

@@ -4,35 +4,143 @@ Each round fills the blanks with their expected values under the current tables,
 tables again from those counts. That never lowers the objective: the log likelihood of what was
 seen, plus each entry's logarithm times its pseudo-count. It is right if whether a cell is blank
 depends only on what was seen.
+
+Near the top, rounds take ever smaller steps in much the same direction. So after two of them we
+leap to where they are heading, and stay there if the objective is higher (Varadhan and Roland's
+SQUAREM, 2008). All tables are handled as one flat array, laid out as the engine has them.
 """
 
 import itertools
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import partial
-from typing import TypeAlias
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from bayesnets.core.arrays import Floats
+from bayesnets.core.arrays import BLANK, Floats, Ints
 from bayesnets.core.errors import TooLarge
-from bayesnets.core.model import Family, Model
+from bayesnets.core.model import Family, Model, families_of
 from bayesnets.core.priors import DEFAULT_PRIOR
 from bayesnets.core.progress import progress
 from bayesnets.inference.evidence import Evidence
 from bayesnets.inference.exact import ExactEngine
-from bayesnets.tabular.count import Coded, distinct, frequencies
+from bayesnets.tabular.count import Coded, count_each, distinct, frequencies
+from bayesnets.tabular.parts import Parts
 from bayesnets.tabular.rows import Rows, added
-
-Expectation: TypeAlias = Callable[[Model], tuple[list[Floats], float]]
 
 TOLERANCE = 1e-8  # a round that gains less than this for each row is the last
 MOST_ROUNDS = 1000
+LEAST = 1e-100  # keeps an entry that underflows from making rows impossible
 
 
-def expected_counts(model: Model, data: Coded) -> tuple[list[Floats], float]:
-    """Each family's expected counts, and the rows' log likelihood. Both add over chunks."""
-    engine, weights = ExactEngine.of(model), frequencies(data)
+class Round(NamedTuple):
+    """The values that a round began with, the objective there, and the counts that it made."""
+
+    values: Floats
+    objective: float
+    cells: Floats  # expected counts and pseudo-counts
+
+
+def expectation_maximisation(start: Model, rows: Rows) -> tuple[Model, tuple[str, ...]]:
+    """From a model fitted to the available cases."""
+    fitting = Fitting.of(start, rows)
+    rounds = itertools.islice(fitting.rounds(), MOST_ROUNDS)
+    with progress("Filling in blanks by EM") as advance:
+        for first, second in zip(rounds, rounds, strict=True):  # a leap comes between pairs
+            if (gain := abs(second.objective - first.objective)) <= TOLERANCE * rows.total:
+                return fitting.model(second), ()
+            advance(2)
+    return fitting.model(second), (
+        f"EM did not converge in {MOST_ROUNDS:,} rounds; the last gained {gain:.2g} in log "
+        "likelihood. The data says little about some tables: use a sparser graph or more prior.",
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Fitting:
+    """Only the kinds of row `with_blanks` need inference. The rest is `settled` from the start.
+
+    That is the counts of the rows without blanks, and the pseudo-counts. A prior that learns from
+    the counts gets those that were seen, not its own guesses, so the objective stays the same.
+    """
+
+    engine: ExactEngine
+    with_blanks: Parts[Coded]
+    settled: Floats
+
+    @classmethod
+    def of(cls, start: Model, rows: Rows) -> "Fitting":
+        kinds = rows.parts.map(_with_blanks).kept(lambda part: part.codes.nbytes + 8 * part.rows)
+        theirs = kinds.map(partial(count_each, families=families_of(start.parents))).merged(added)
+        engine = ExactEngine.of(start, _first_tables(start))
+        settled = np.zeros(len(engine.values))
+        tables = zip(engine.tables_in(settled), start.families, theirs, strict=True)
+        for child, (out, family, some) in zip(start.variables, tables, strict=True):
+            assert family.counts is not None and start.prior is not None
+            parents = [start.variables[at] for at in family.parents]
+            pseudo = start.prior.pseudo_counts(family.counts, child, parents)
+            out[...] = (family.counts - some).clip(0) + pseudo
+        return cls(engine, kinds, settled)
+
+    def rounds(self) -> Iterator[Round]:
+        """Those that count: a leap that lands lower is left out."""
+        first, reach = self.round(self.engine.values), 4.0
+        while True:
+            yield first
+            yield (second := self.round(self._normalised(first.cells)))
+            third = self._normalised(second.cells)
+            goal, length = _leap(first.values, second.values, third, reach)
+            first = self.round(self._normalised(goal))
+            if length > 1 and not first.objective >= second.objective:
+                first, reach = self.round(third), max(1.0, length / 4)
+            elif length == reach:
+                reach *= 4
+
+    def round(self, values: Floats) -> Round:
+        expected = partial(_expected_counts, self.engine.with_values(values))
+        counts, likelihood = self.with_blanks.map(expected).merged(_summed)
+        objective = likelihood + float((self.settled * np.log(values)).sum())
+        return Round(values, objective, counts + self.settled)
+
+    def model(self, last: Round) -> Model:
+        start, families = self.engine.model, []
+        for family, cells in zip(start.families, self.engine.tables_in(last.cells), strict=True):
+            with np.errstate(invalid="ignore"):
+                table = np.ascontiguousarray(cells / cells.sum(axis=-1, keepdims=True))
+            families.append(Family(family.parents, table, family.counts))
+        return replace(start, families=tuple(families), by_em=True)
+
+    def _normalised(self, cells: Floats) -> Floats:
+        """A row without any count becomes even. What is no table's entry stays 1."""
+        cells = cells + LEAST
+        return np.maximum(cells / np.bincount(self._rows, cells)[self._rows], LEAST)
+
+    @cached_property
+    def _rows(self) -> Ints:
+        """For each value, the place of the first in its table's row."""
+        rows = np.arange(len(self.engine.values))
+        for table in self.engine.tables_in(rows):
+            table[...] = table[..., :1]
+        return rows
+
+
+def _leap(first: Floats, second: Floats, third: Floats, reach: float) -> tuple[Floats, float]:
+    """Where three rounds are heading, and how many steps on that is. One step gives the third."""
+    step, bend = second - first, third - 2 * second + first
+    ratio = np.square(step).sum() / max(np.square(bend).sum(), LEAST)
+    # In whole notches, so that how the counts were added up cannot change the path.
+    length = min(2 ** (np.floor(2 * np.log2(max(ratio, 1))) / 4), reach)
+    return np.maximum(first + 2 * length * step + length**2 * bend, third / 100), length
+
+
+def _with_blanks(data: Coded) -> Coded:
+    return distinct(data.take((data.codes.min(axis=0) == BLANK) & (frequencies(data) > 0)))
+
+
+def _expected_counts(engine: ExactEngine, data: Coded) -> tuple[Floats, float]:
+    """With the rows' log likelihood. Both add over parts."""
+    weights = frequencies(data)
     try:
         counts, logs = engine.expected_counts(Evidence(range(len(data.codes)), data.codes), weights)
     except TooLarge:
@@ -40,51 +148,11 @@ def expected_counts(model: Model, data: Coded) -> tuple[list[Floats], float]:
             "Some rows have so many blanks that summing over them would not fit in memory. "
             "Use a sparser graph, or leave out the columns or rows with the most blanks."
         ) from None
-    return engine.tables_in(counts), float(logs[weights > 0] @ weights[weights > 0])
+    return counts, float((logs * weights).sum())
 
 
-def expectation_maximisation(start: Model, data: Coded | Rows) -> tuple[Model, tuple[str, ...]]:
-    """From a model fitted to the available cases."""
-    rows = Rows.of(data)
-    kinds = rows.parts.map(distinct).kept(lambda part: part.codes.nbytes + 8 * part.rows)
-
-    def expectation(model: Model) -> tuple[list[Floats], float]:
-        each = kinds.map(partial(expected_counts, model))
-        return each.merged(lambda a, b: (added(a[0], b[0]), a[1] + b[1]))
-
-    return converge(start, expectation, rows.total)
-
-
-def converge(start: Model, expectation: Expectation, rows: float) -> tuple[Model, tuple[str, ...]]:
-    last = -np.inf
-    with progress("Filling in blanks by EM") as advance:
-        for model, objective in itertools.islice(rounds(start, expectation), MOST_ROUNDS):
-            gain, last = abs(objective - last), objective
-            if gain <= TOLERANCE * rows:
-                return model, ()
-            advance(1)
-    return model, (
-        f"EM did not converge in {MOST_ROUNDS:,} rounds; the last gained {gain:.2g} in log "
-        "likelihood. The data says little about some tables: use a sparser graph or more prior.",
-    )
-
-
-def rounds(start: Model, expectation: Expectation) -> Iterator[tuple[Model, float]]:
-    """Each round's model, and the objective at the tables that the round began with."""
-    assert start.prior is not None
-    tables = _first_tables(start)
-    while True:
-        counts, objective = expectation(_with_tables(start, tables))
-        estimates = []
-        for child, above, cells, table in zip(
-            start.variables, start.parents, counts, tables, strict=True
-        ):
-            pseudo = start.prior.pseudo_counts(cells, child, [start.variables[at] for at in above])
-            objective += float((pseudo * np.log(np.maximum(table, 1e-300))).sum())
-            with np.errstate(invalid="ignore"):
-                estimates.append((cells + pseudo) / (cells + pseudo).sum(axis=-1, keepdims=True))
-        yield _with_tables(start, estimates), objective
-        tables = [np.where(np.isnan(table), 1 / table.shape[-1], table) for table in estimates]
+def _summed(a: tuple[Floats, float], b: tuple[Floats, float]) -> tuple[Floats, float]:
+    return a[0] + b[0], a[1] + b[1]
 
 
 def _first_tables(model: Model) -> list[Floats]:
@@ -98,9 +166,3 @@ def _first_tables(model: Model) -> list[Floats]:
         counts = family.counts if family.counts.any() else 10 * random.random(family.counts.shape)
         tables.append(DEFAULT_PRIOR.estimate(counts, child, ()))
     return tables
-
-
-def _with_tables(model: Model, tables: list[Floats]) -> Model:
-    pairs = zip(model.families, tables, strict=True)
-    families = tuple(Family(family.parents, table, family.counts) for family, table in pairs)
-    return replace(model, families=families, by_em=True)

@@ -1,16 +1,25 @@
 """From coded rows and a recipe to a model, whether the rows are in memory or in parts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from bayesnets.core.arrays import Floats
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Matcher
-from bayesnets.core.model import AnyModel, Family, JointModel, Model, Parents, check_table_sizes
+from bayesnets.core.model import (
+    AnyModel,
+    Family,
+    JointModel,
+    Model,
+    Parents,
+    check_table_sizes,
+    families_of,
+)
 from bayesnets.core.priors import Dirichlet, Laplace, Prior
 from bayesnets.core.variable import Variable
 from bayesnets.learning.augmented import Augmented, in_batches
+from bayesnets.learning.em import expectation_maximisation
 from bayesnets.learning.recipes import Explicit, FullJoint, Naive, Recipe
 from bayesnets.tabular.count import Coded, blanks_as_states, count_each, distinct, frequencies
 from bayesnets.tabular.rows import Rows, check_joint_size
@@ -30,8 +39,6 @@ def estimate(data: Coded | Rows, recipe: Recipe, prior: Prior) -> tuple[AnyModel
     model = from_counts(rows.variables, parents, counts, prior, target)
     if not blanks_above_leaves(rows, parents):
         return model, notes
-    from bayesnets.learning.em import expectation_maximisation  # it builds on this module
-
     model, more = expectation_maximisation(model, rows)
     return model, (*notes, *more)
 
@@ -65,10 +72,6 @@ def checked_prior(prior: Prior, variables: Sequence[Variable]) -> Prior:
     if isinstance(prior, Dirichlet):
         return prior.for_variables(Matcher([v.name for v in variables], "variable", "the network"))
     return prior
-
-
-def families_of(parents: Iterable[tuple[int, ...]]) -> list[tuple[int, ...]]:
-    return [(*above, child) for child, above in enumerate(parents)]
 
 
 def count_families(data: Coded, parents: Parents) -> list[Floats]:

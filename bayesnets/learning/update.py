@@ -10,12 +10,11 @@ import numpy as np
 from bayesnets.core.arrays import Ints
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label, in_order, listed
-from bayesnets.core.model import AnyModel, JointModel, Model, check_table_sizes
+from bayesnets.core.model import AnyModel, JointModel, Model, check_table_sizes, families_of
 from bayesnets.core.priors import Dirichlet
 from bayesnets.core.variable import BLANK_STATE, Variable
 from bayesnets.learning.estimate import (
     blanks_above_leaves,
-    families_of,
     from_counts,
     joint_from_rows,
 )

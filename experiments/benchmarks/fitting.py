@@ -1,12 +1,12 @@
 """Fitting, EM, sampling and the naive classifier, each beside its fastest peer."""
 
-import itertools
 import tempfile
 import time
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 
 import bayesnets as bn
-from bayesnets.learning import em
-from bayesnets.learning.recipes import as_recipe
-from bayesnets.tabular.encode import encode
+from bayesnets.learning.em import Fitting
 from experiments.benchmarks.cases import Case, blanked, case
 from experiments.benchmarks.harness import Row, network_file, run_r, seconds
 
@@ -70,11 +68,9 @@ def fit_and_sample(each: Case) -> Iterator[Row]:
 def expectation_maximisation(each: Case, count: int = 2000) -> Row:
     """Whole fits, each divided by its number of rounds; pyAgrum stops after two."""
     rows, graph = blanked(each.net.sample(count, seed=0)), each.net.graph
-    net = bn.fit(rows, graph)
-    data = encode(rows, None, as_recipe(graph).features).data
-    steps = em.rounds(net.model, lambda model: em.expected_counts(model, data))  # type: ignore[arg-type]
-    objectives = itertools.pairwise(objective for _, objective in steps)
-    rounds = next(n for n, (a, b) in enumerate(objectives, 2) if b - a <= em.TOLERANCE * count)
+    with mock.patch.object(Fitting, "round", autospec=True, side_effect=Fitting.round) as spy:
+        bn.fit(rows, graph)
+    rounds = spy.call_count
 
     times = []
     for threads in (1, 2):

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 import bayesnets as bn
 from bayesnets.learning import em
 from bayesnets.tabular.encode import encode
+from bayesnets.tabular.rows import Rows
 from tests.oracle import NY, Enumeration, known, random_network, randoms, with_blanks
 
 
@@ -17,15 +18,16 @@ def test_the_objective_never_falls_and_is_the_likelihood(random):
     source = random_network(random, 5, fewest_states=2)
     rows = with_blanks(source.sample(25, seed=random), random)
     data = encode(rows, None, list(source.graph)).data
-    for prior in (bn.BDeu(), bn.Laplace(), bn.NoPrior()):
+    for prior in (bn.BDeu(), bn.Laplace(), bn.Hierarchical(), bn.NoPrior()):
         start = bn.fit(rows, source.graph, prior=prior).model
-        steps = list(itertools.islice(em.rounds(start, lambda m: em.expected_counts(m, data)), 12))
-        assert np.diff([objective for _, objective in steps]).min() > -1e-9
-    oracle = Enumeration(bn.Network(steps[0][0]))
+        fitting = em.Fitting.of(start, Rows.of(data))
+        steps = list(itertools.islice(fitting.rounds(), 16))
+        assert np.diff([step.objective for step in steps]).min() > -1e-9
+    oracle = Enumeration(bn.Network(fitting.model(steps[0])))
     oracle.joint = np.nan_to_num(oracle.joint)
     if oracle.joint.sum() == pytest.approx(1):  # no undefined row is in reach
         logs = [np.log(oracle.given(known(row)).sum()) for _, row in rows.iterrows()]
-        assert steps[1][1] == pytest.approx(sum(logs))
+        assert steps[1].objective == pytest.approx(sum(logs))
 
 
 def test_it_recovers_a_network_where_available_cases_are_biased():
@@ -36,6 +38,20 @@ def test_it_recovers_a_network_where_available_cases_are_biased():
     net = bn.fit(rows, [("X", "Y")])
     np.testing.assert_allclose(net.cpt("X").iloc[0], tables["X"], atol=0.015)
     np.testing.assert_allclose(net.cpt("Y"), tables["Y"], atol=0.015)
+
+
+@settings(max_examples=15)
+@given(randoms)
+def test_a_round_by_enumeration_leaves_the_fitted_tables_as_they_are(random):
+    source = random_network(random, 4, fewest_states=2)
+    rows = with_blanks(source.sample(60, seed=random), random)
+    net = bn.fit(rows, source.graph, prior=bn.Laplace())
+    oracle = Enumeration(net)
+    each = [oracle.given(known(row)) for _, row in rows.iterrows()]
+    expected = sum(joint / joint.sum() for joint in each)
+    for child, family in enumerate(net.model.families):
+        cells = 1 + np.einsum(expected, range(expected.ndim), [*family.parents, child])
+        np.testing.assert_allclose(cells / cells.sum(-1, keepdims=True), family.table, atol=2e-4)
 
 
 def test_blanks_on_leaves_drop_no_row_and_need_no_em():
