@@ -77,9 +77,9 @@ def what_leaks(out: Study, train: pd.DataFrame, test: pd.DataFrame) -> None:
     out.show("The share hired by a model that picks likely high earners", rates)
     first, last = rates["Male"] / rates["Female"]
     out.say(
-        f"A model that never sees sex hires men {first:.1f} times as often as women, and {last:.1f} "
-        "times without the three worst columns too. Dropping columns does not make a decision "
-        "blind: keep the protected column aside, and check the decisions against it."
+        f"A model that never sees sex hires men {first:.1f} times as often as women, and "
+        f"{last:.1f} times without the three worst columns too. Dropping columns does not make a "
+        "decision blind: keep the protected column aside, and check the decisions against it."
     )
 
 

@@ -28,29 +28,25 @@ def run(out: Study) -> None:
     models = out.star_and_joint("steak", survey, {"result": "lottery a"}, "gamble", "gender")
     respondent = survey[survey.isna().sum(axis=1) == 3].iloc[:1]
     out.show("The answers", respondent.iloc[0].astype(object).fillna("(blank)").rename("answer"))
-    out.show(
-        "The star's prediction, with blanks summed out", models["naive"].predict_proba(respondent)
-    )
+    out.show("The prediction", models["naive"].predict_proba(respondent))
     out.show("Why", models["naive"].explain(respondent))
 
     out.part("4. Does any of it beat guessing?")
     rivals = {"all fields": bn.naive("result"), "full joint": bn.full_joint("result")}
     rivals |= {" + ".join(subset): bn.naive("result", subset) for subset in SUBSETS}
     held_out = bn.evaluate(rivals, survey, holdout=0.1, repeats=100)
-    out.show("Repeated 90/10 hold-out", held_out).plot(out.figure("scores.png"))
+    out.show("Repeated 90/10 hold-out", held_out.brief)
+    held_out.plot(out.figure("scores.png"))
     search = bn.select_features(survey, "result", max_features=3, holdout=0.1, repeats=30)
     out.show("The best small subset, searched for within each split", search)
-
-    beats = pd.concat([held_out.beats, search.evaluation.beats.loc[["selected"]]])
-    winners = beats.index[beats.any(axis=1)].tolist()
-    accuracy = held_out.scores["accuracy"]
-    out.say(
-        f"{'Better than guessing: ' + ', '.join(winners) if winners else 'Nothing beats guessing'}. "
-        f"The models are right {accuracy[list(rivals)].min():.1%} to "
-        f"{accuracy[list(rivals)].max():.1%} of the time, and the search "
-        f"{search.evaluation.scores.loc['selected', 'accuracy']:.1%}. Always naming the commoner "
-        f"lottery gets {accuracy['majority']:.1%}."
-    )
+    out.say(f"Always naming the commoner lottery gets {held_out.scores.accuracy['majority']:.1%}.")
+    for name, result in (dict.fromkeys(rivals, held_out) | {"selected": search.evaluation}).items():
+        right, low, high = (x.accuracy[name] for x in (result.scores, result.lower, result.upper))
+        doubt = "" if result.beats.accuracy[name] else "not "
+        out.say(
+            f"{name} is right {right:.1%} of the time ({low:.1%} to {high:.1%}), which is "
+            f"{doubt}clearly more often than both ways of guessing."
+        )
 
 
 if __name__ == "__main__":

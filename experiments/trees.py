@@ -53,7 +53,8 @@ def run(out: Study) -> None:
             "joint": bn.full_joint(target),
         }
         scored = bn.evaluate(rivals, data, target, holdout=0.2, repeats=5)
-        out.show(f"Held out from {name}", scored).plot(out.figure(f"{name}_scores.png"))
+        out.show(f"Held out from {name}", scored.brief)
+        scored.plot(out.figure(f"{name}_scores.png"))
         accuracy[name] = scored.scores["accuracy"]
     out.show("Mean accuracy", pd.DataFrame(accuracy).T)
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bayesnets.analysis.heldout.scoring import checked_level
 from bayesnets.answers.bars import MOST_STATES, grouped_bars
+from bayesnets.core.checks import share
 from bayesnets.core.errors import TooLarge
 from bayesnets.core.files import PathLike
 from bayesnets.core.labels import Label
@@ -44,7 +44,7 @@ def plot_counts(
     >>> [label.get_text() for label in figure.axes[0].texts]
     ['1,364 (79%)', '367 (21%)', '126 (27%)', '344 (73%)']
     """
-    level = checked_level(level)
+    level = share("level", level)
     encoded = encode(data, required(column), [required(by)], weights=weights, bins=bins)
     coded = blanks_as_states(encoded.data)
     bars, groups = coded.variables

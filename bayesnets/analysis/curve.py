@@ -14,12 +14,12 @@ from bayesnets.analysis.heldout.splits import (
     Split,
     Urn,
     check_split_count,
-    check_whole,
     seed_sequence,
 )
 from bayesnets.answers.curve import Crossover, LearningCurve
 from bayesnets.answers.metrics import BASELINES, LOSSES
 from bayesnets.core.arrays import Floats
+from bayesnets.core.checks import whole_number
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label, as_list
 from bayesnets.core.notes import say
@@ -66,7 +66,7 @@ def learning_curve(
         quick = all(isinstance(learner, FromRecipe) for learner in learners.values())
         most = MOST_REPEATS // (5 if problem.open_bins else 1)  # cutting bins anew is slow
         repeats = int(np.clip(quick * CELLS // coded.codes.size, LEAST_REPEATS, most))
-    check_split_count(check_whole("repeats", repeats, 2) * len(steps))
+    check_split_count(whole_number("repeats", repeats, 2) * len(steps))
 
     rng = np.random.default_rng(seed_sequence(seed))
     draws = np.empty((len(steps), repeats, len(learners) + len(BASELINES)))
@@ -104,7 +104,7 @@ def _sizes(sizes: Iterable[int] | None, total: int) -> list[int]:
         ladder = (digit * 10**power for power in range(9) for digit in (1, 2, 5))
         last = most - most % 10 ** max(len(str(most)) - 2, 0)
         return [*(size for size in ladder if min(10, most / 5) <= size < last / 1.3), last]
-    checked = {check_whole("Each of sizes", size, 1, total - 1) for size in as_list(sizes)}
+    checked = {whole_number("sizes", size, 1, total - 1) for size in as_list(sizes)}
     if not checked:
         raise InvalidInput("sizes= is empty. Give numbers of training rows, such as [20, 100].")
     return sorted(checked)

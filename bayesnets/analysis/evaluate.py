@@ -11,10 +11,10 @@ from bayesnets.analysis.heldout.learners import Fitted, as_learners, pose_for
 from bayesnets.analysis.heldout.once import says_once
 from bayesnets.analysis.heldout.overlap import overlap
 from bayesnets.analysis.heldout.problem import Problem
-from bayesnets.analysis.heldout.scoring import checked_level
 from bayesnets.analysis.heldout.splits import Part, Split, Splits, Urn, hold_out, k_fold
 from bayesnets.analysis.heldout.trial import run
 from bayesnets.answers.evaluation import Evaluation
+from bayesnets.core.checks import share
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label, listed
 from bayesnets.core.notes import counted, say
@@ -56,7 +56,7 @@ def evaluate(
     >>> bool(result.beats.loc["naive", "accuracy"])
     True
     """
-    level = checked_level(level)
+    level = share("level", level)
     learners = as_learners(models, prior, bins, seed)
     fitted = [name for name, learner in learners.items() if isinstance(learner, Fitted)]
     all_fitted = len(fitted) == len(learners)
@@ -74,7 +74,7 @@ def evaluate(
     problem = pose_for(learners, rows, target, test=test if separate else None, **options)
 
     whole = separate or (all_fitted and folds is None and holdout is None and repeats is None)
-    splits = _whole(problem) if whole else splits_of(problem, folds, holdout, repeats, seed)
+    splits = whole_table(problem) if whole else splits_of(problem, folds, holdout, repeats, seed)
     say(*problem.notes)
     result = run(learners, problem, splits, overlapping=not whole).evaluation(level)
     remarks = list(result.remarks)
@@ -104,7 +104,8 @@ def splits_of(
     return k_fold(urn, folds, 1 if repeats is None else repeats, seed)
 
 
-def _whole(problem: Problem) -> Splits:
+def whole_table(problem: Problem) -> Splits:
+    """One split: all of the training table, and all of the test table."""
     split = Split(problem.train.whole, problem.test.whole)
     return Splits(f"a test table of {counted(split.test.total, 'row')}", 1, partial(iter, [split]))
 

@@ -24,11 +24,12 @@ from bayesnets.analysis.heldout.scoring import (
     is_better,
     row_scores,
 )
-from bayesnets.analysis.heldout.splits import Urn, check_whole, k_fold
+from bayesnets.analysis.heldout.splits import Urn, k_fold
 from bayesnets.analysis.heldout.star import star_predictor
 from bayesnets.analysis.heldout.trial import run
 from bayesnets.answers.metrics import LOSSES
 from bayesnets.answers.selection import Selection
+from bayesnets.core.checks import whole_number
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label
 from bayesnets.core.notes import say
@@ -70,7 +71,7 @@ def select_features(
     >>> bn.select_features(bn.datasets.titanic(), "Outcome", max_features=1).features
     ['Gender']
     """
-    metric, most = checked_metric(metric), check_whole("max_features", max_features, 1)
+    metric, most = checked_metric(metric), whole_number("max_features", max_features, 1)
     (base,) = as_learners(
         {"": naive(target) if model is None else model}, prior, bins, seed
     ).values()

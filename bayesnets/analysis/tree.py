@@ -10,9 +10,9 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from bayesnets.analysis.estimator import Estimator
-from bayesnets.analysis.heldout.splits import check_whole
 from bayesnets.answers.tree import TreeView
 from bayesnets.core.arrays import Codes, Floats
+from bayesnets.core.checks import whole_number
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.files import PathLike
 from bayesnets.core.labels import Label
@@ -83,7 +83,7 @@ class DecisionTree(Estimator):
         return TreeView(self.tree_, self.variables_, self._shares)
 
     def _fit(self, data: Coded) -> Iterable[str]:
-        limits = _depth(self.max_depth), check_whole("min_rows", self.min_rows, 1)
+        limits = _depth(self.max_depth), whole_number("min_rows", self.min_rows, 1)
         tree = grow(data, *limits, _amount("min_gain", self.min_gain))
         self._keep(pruned(tree) if self.prune else tree)
         return ()
@@ -119,7 +119,7 @@ class DecisionTree(Estimator):
 
 
 def _depth(max_depth: int | None) -> int | None:
-    return None if max_depth is None else check_whole("max_depth", max_depth, 0)
+    return None if max_depth is None else whole_number("max_depth", max_depth, 0)
 
 
 def _amount(name: str, value: Any) -> float:

@@ -1,7 +1,7 @@
 """Grouped bars of counts. They lie on their side, so that long labels need no slant."""
 
 import itertools
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -42,9 +42,9 @@ def grouped_bars(
         for at, (hatch, color) in zip(range(size), looks, strict=False)
     ]
     axes.hlines(places.ravel(), lower.ravel(), upper.ravel(), style.INK, linewidth=1.1)
+    look: dict[str, Any] = {"va": "center", "fontsize": 8.5, "color": style.INK}
     for at in np.ndindex(cells.shape):
         text = f"{rows_text(cells[at])} ({share_text(shares[at])})" if totals[at[0], 0] else "0"
-        look = {"va": "center", "fontsize": 8.5, "color": style.INK}
         axes.annotate(text, (upper[at], places[at]), (4, 0), textcoords="offset points", **look)
 
     column, by = shortened(counts.columns.name), shortened(counts.index.name)

@@ -64,7 +64,7 @@ class Table(Printed):
         >>> naive.table({"Outcome": "death"}, rows="Class", columns="Gender").rule
         'Predict survival if Gender is female; otherwise death.'
         """
-        cells = tidy(self, [("decision", self.decision.mask(self.fallback))])
+        cells = tidy(self, [("decision", self.decision.astype(object).mask(self.fallback))])
         return in_words(cells.iloc[:, :-1], cells.iloc[:, -1])
 
     def to_frame(self) -> pd.DataFrame:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 
 from bayesnets.api.given import described
 from bayesnets.core.arrays import Floats
+from bayesnets.core.checks import positive, share, whole_number
 from bayesnets.core.errors import ImpossibleEvidence, InvalidInput
 from bayesnets.core.labels import Label, listed
 from bayesnets.core.limits import MAX_CELLS, MAX_MEMORY, check_cells
@@ -50,17 +50,14 @@ class Asker:
     def exact(self, max_memory: float = MAX_MEMORY) -> Engine:
         if max_memory is MAX_MEMORY:
             return self._exact
-        if not isinstance(max_memory, Real) or not max_memory > 0:
-            raise InvalidInput(
-                f"max_memory= is a number of bytes, such as 4e9, not {max_memory!r}."
-            )
-        return self._exact.within(min(max_memory, 2.0**60))
+        limit = positive("max_memory", max_memory, "It is in bytes, as in 4e9.", finite=False)
+        return self._exact.within(min(limit, 2.0**60))
 
     def engine(self, name: EngineName, max_memory: float, samples: int, seed: Any) -> Answers:
         if name == "exact":
             return self.exact(max_memory)
         if name == "sampling":
-            count = whole_number("samples=", samples, 1, MAX_CELLS)
+            count = whole_number("samples", samples, 1, MAX_CELLS)
             return SamplingEngine(self._exact, self.model.sizes, count, seed_from(seed))
         if name == "pgmpy":
             from bayesnets.formats.pgmpy_bridge import PgmpyEngine
@@ -112,8 +109,7 @@ class Asker:
         level: float,
         max_memory: float,
     ) -> tuple[Floats, Floats]:
-        if not isinstance(level, float) or not 0 < level < 1:
-            raise InvalidInput(f"level= must lie between 0 and 1, such as 0.95, not {level!r}.")
+        level = share("level", level)
         if self.uncertainty is None:
             raise InvalidInput(
                 "This network has no counts, so it has no intervals. Fit one to data with bn.fit, "
@@ -173,11 +169,3 @@ def report_sampling(engine: Answers) -> dict[str, float]:
         f"{each}{least:,.0f}.{' That is too few to trust.' if least < 100 else ''}"
     )
     return {"effective_sample_size": least}
-
-
-def whole_number(what: str, value: Any, least: int, most: float) -> int:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InvalidInput(
-            f"{what} must be a whole number from {least} to {most:,.0f}, not {value!r}."
-        )
-    return int(value)

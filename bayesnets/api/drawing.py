@@ -57,13 +57,6 @@ def draw(
     return (with_differences if differences else side_by_side)(found).save(path)
 
 
-def draw_network(
-    net: "Network", path: PathLike | None = None, given: Mapping[Any, Any] | None = None
-) -> Drawing:
-    """The network with its target highlighted and, if `given` is not None, its posteriors."""
-    return draw(net, path, given=given)
-
-
 def _graph_of(source: Any, given: Mapping[Any, Any] | None) -> Graph:
     if isinstance(getattr(source, "model", None), Model | JointModel):
         return _from_network(source, given)

@@ -23,7 +23,8 @@ def evidence_of(model: AnyModel, given: Given) -> Evidence:
     """A value is a state, a list of states, a mapping from state to likelihood, or a blank."""
     if given is None:
         return nothing_known()
-    columns, codes, soft = [], [], {}
+    columns, codes = [], []
+    soft: dict[int, Floats] = {}
     for name, value in _pairs(given, "given="):
         try:  # the usual case, at the speed of two look-ups
             at, code = model.codes_by_text[name][value]

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from bayesnets.api import editing, rows
-from bayesnets.api.asking import Asker, EngineName, report_sampling, whole_number
+from bayesnets.api.asking import Asker, EngineName, report_sampling
 from bayesnets.api.given import Event, Given, event_of, evidence_of, positions_of
+from bayesnets.core.checks import whole_number
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.files import PathLike
 from bayesnets.core.labels import Label, as_list, listed
@@ -30,6 +31,7 @@ from bayesnets.tabular.recode import Unknown
 if TYPE_CHECKING:
     import networkx as nx
 
+    from bayesnets.answers.drawing import Drawing
     from bayesnets.answers.explanation import Explanation
     from bayesnets.answers.table import Table
 
@@ -359,11 +361,11 @@ class Network:
 
     # Out
 
-    def draw(self, path: PathLike | None = None, given: Given = None) -> Any:
+    def draw(self, path: PathLike | None = None, given: Given = None) -> "Drawing":
         """The graph as SVG, PNG, PDF or DOT; with `given`, each node shows its posterior."""
-        from bayesnets.api.drawing import draw_network
+        from bayesnets.api.drawing import draw
 
-        return draw_network(self, path, given)
+        return draw(self, path, given=given)
 
     def save(self, path: PathLike) -> None:
         """By extension: .json (keeps everything), .bif, .xml, .xdsl or .net, each also .gz."""

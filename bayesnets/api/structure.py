@@ -1,13 +1,13 @@
 """Learning a graph from a table, how far to trust its arcs, and scoring a graph."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from bayesnets.core.arrays import BLANK
+from bayesnets.core.checks import whole_number
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label, listed
 from bayesnets.core.model import AnyModel
@@ -104,14 +104,11 @@ def arc_confidence(
        parent    child  frequency  direction
     0  Gender  Outcome        1.0        0.5
     """
-    if not isinstance(resamples, Integral) or not 1 <= resamples <= MOST_RESAMPLES:
-        raise InvalidInput(
-            f"resamples= takes a whole number from 1 to {MOST_RESAMPLES:,}, not {resamples!r:.80}."
-        )
+    resamples = whole_number("resamples", resamples, 1, MOST_RESAMPLES)
     checked = checked_options(**options)
     encoded = encode(data, None, feature_list(features), weights=weights, states=states, bins=bins)
     say(*encoded.notes)
-    links, notes = bootstrap(encoded.data, checked, int(resamples))
+    links, notes = bootstrap(encoded.data, checked, resamples)
     say(*notes)
     names = [variable.name for variable in encoded.data.variables]
     return pd.DataFrame(

@@ -62,12 +62,9 @@ def in_order(labels: Iterable[Label]) -> list[Label]:
         return (False, Decimal(text), text) if NUMBER.fullmatch(text) else (True, 0, text)
 
     found: list[Any] = list(labels)
-    kinds = set(map(type, found))
-    if (
-        len(kinds) == 1
-        and not kinds & {str, tuple, complex}
-        and kinds.pop().__lt__ != object.__lt__
-    ):
+    kinds: set[Any] = set(map(type, found))
+    alike = len(kinds) == 1 and not kinds & {str, tuple, complex}
+    if alike and kinds.pop().__lt__ is not vars(object)["__lt__"]:  # they have their own order
         return sorted(found)
     return sorted(found, key=key)
 

@@ -32,7 +32,8 @@ def say(*notes: str) -> None:
 @contextmanager
 def held() -> Iterator[list[str]]:
     """Collect what this thread would say, in place of saying it."""
-    token = _HELD.set(kept := [])
+    kept: list[str] = []
+    token = _HELD.set(kept)
     try:
         yield kept
     finally:

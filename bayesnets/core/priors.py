@@ -1,7 +1,6 @@
 """Priors: each says how many pseudo-counts to add to the cells of a table."""
 
 import copy
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,10 +10,13 @@ from typing import Any
 import numpy as np
 
 from bayesnets.core.arrays import Floats
+from bayesnets.core.checks import positive
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label, Matcher
 from bayesnets.core.variable import Variable
 from bayesnets.core.written import as_array
+
+FOR_NONE = "For no prior, use bn.NoPrior()."
 
 
 class Prior(ABC):
@@ -38,11 +40,6 @@ class Prior(ABC):
         )
 
 
-def _check_positive(name: str, value: Any) -> None:
-    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise InvalidInput(f"{name} must be a number above 0, not {value!r}. For none: NoPrior().")
-
-
 @dataclass(frozen=True)
 class BDeu(Prior):
     """`ess` imaginary rows, spread evenly over each table.
@@ -54,7 +51,7 @@ class BDeu(Prior):
     ess: float = 5
 
     def __post_init__(self) -> None:
-        _check_positive("ess", self.ess)
+        positive("ess", self.ess, FOR_NONE)
 
     def pseudo_counts(self, counts: Floats, child: Variable, parents: Sequence[Variable]) -> float:
         return self.ess / counts.size
@@ -70,7 +67,7 @@ class Laplace(Prior):
     alpha: float = 1
 
     def __post_init__(self) -> None:
-        _check_positive("alpha", self.alpha)
+        positive("alpha", self.alpha, FOR_NONE)
 
     def pseudo_counts(self, counts: Floats, child: Variable, parents: Sequence[Variable]) -> float:
         return self.alpha

@@ -12,7 +12,6 @@ from bayesnets.core.errors import InvalidInput
 from bayesnets.core.files import PathLike
 from bayesnets.core.labels import listed
 from bayesnets.core.model import AnyModel, Model
-from bayesnets.core.notes import say
 from bayesnets.formats import bif, hugin, json_model, xdsl, xmlbif
 from bayesnets.formats.aliases import Spelt, spelt
 from bayesnets.formats.defined import check_defined
@@ -34,21 +33,12 @@ def is_json(path: PathLike) -> bool:
     return extension(path) == ".json"
 
 
-def load_model(path: PathLike) -> AnyModel:
-    """The model in a file. Any notes on how it was read are said."""
-    model, notes = read_model(path)
-    say(*notes)
-    return model
+def names_a_model(path: PathLike) -> bool:
+    return is_json(path) or extension(path) in _FORMATS
 
 
-def read_model(path: PathLike, encoding: str = "utf-8") -> tuple[AnyModel, tuple[str, ...]]:
-    """The model in a file, and notes for the user."""
-    if is_json(path):
-        kind, body = json_model.read_document(path)
-        with json_model.interpreting(path):
-            if kind != json_model.NETWORK:
-                raise InvalidInput(f"It holds a {kind!r}, not a network.")
-            return json_model.model_from_json(body), ()
+def read_model(path: PathLike, encoding: str = "utf-8") -> tuple[Model, tuple[str, ...]]:
+    """The model in another program's format, and notes for the user."""
     module = _format(path)
     with reading(path):
         data = read_bytes(path)

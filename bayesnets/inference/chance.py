@@ -4,21 +4,18 @@ A draw is a hash (SplitMix64's finaliser) of a seed, a stream and a position. So
 the same sample however the rows are shared among threads.
 """
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from bayesnets.core.checks import whole_number
 from bayesnets.core.compiled import internal
-from bayesnets.core.errors import InvalidInput
 
 
 def seed_from(seed: Any) -> int:
     """A seed for kernels, from whatever NumPy takes as one; None gives a fresh one."""
-    if not (seed is None or isinstance(seed, np.random.Generator)) and not (
-        isinstance(seed, Integral) and int(seed) >= 0
-    ):
-        raise InvalidInput(f"seed= takes a whole number from 0 or a NumPy Generator, not {seed!r}.")
+    if not (seed is None or isinstance(seed, np.random.Generator)):
+        whole_number("seed", seed, 0)
     return int(np.random.default_rng(seed).integers(2**62))
 
 

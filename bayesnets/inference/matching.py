@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from bayesnets.core.arrays import BLANK, Codes, Floats, Ints
-from bayesnets.core.compiled import internal, kernel, spans, thread_count, threaded
+from bayesnets.core.compiled import any_int, internal, kernel, spans, thread_count, threaded
 from bayesnets.inference.evidence import Evidence
 from bayesnets.tabular.count import Coded, distinct, frequencies
 
@@ -85,7 +85,7 @@ def _walk(
                 if code >= 0:
                     low = _first_above(rows[depth], low, high, code - 1)
                 end = _first_above(
-                    rows[depth], low, high, np.int64(code if code >= 0 else rows[depth, low])
+                    rows[depth], low, high, any_int(code if code >= 0 else rows[depth, low])
                 )
                 if code < 0 and end < high:
                     pending.append((depth, end, high))

@@ -11,12 +11,12 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 
 from bayesnets.core.arrays import Floats
-from bayesnets.core.errors import InvalidInput, TooLarge
+from bayesnets.core.checks import whole_number
+from bayesnets.core.errors import TooLarge
 from bayesnets.core.labels import Label
 from bayesnets.core.limits import MAX_AXES, MAX_CELLS
 from bayesnets.core.model import Parents
@@ -108,9 +108,7 @@ def kdb(target: Label, features: Iterable[Label] | None = None, k: int = 2) -> R
     >>> list(net.graph.predecessors("Age"))
     ['Outcome', 'Class', 'Gender']
     """
-    if not isinstance(k, Integral) or isinstance(k, bool) or k < 0:
-        raise InvalidInput(f"k must be a whole number of parents, 0 or more, not {k!r}.")
-    return Augmented(required(target), feature_list(features), int(k))
+    return Augmented(required(target), feature_list(features), whole_number("k", k, 0))
 
 
 def _most_cells(sizes: Sequence[int]) -> int:

@@ -9,7 +9,7 @@ are the counts of one whole cell. A mask with few rows lists only its words that
 where a table has many cells, or the rows have weights, a histogram of the codes is quicker.
 """
 
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, TypeAlias
 
 import numba
 import numpy as np
@@ -17,7 +17,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from bayesnets.core.arrays import Codes, Floats, Ints
-from bayesnets.core.compiled import F, kernel
+from bayesnets.core.compiled import any_int, internal, kernel
 from bayesnets.tabular.count import UNWEIGHTED, Coded
 
 Words: TypeAlias = NDArray[np.uint64]
@@ -68,12 +68,6 @@ def bit_sets(data: Coded) -> BitSets:
     return rows
 
 
-def lean(function: F) -> F:
-    """An `internal` function that makes no array, and so need not count references to any."""
-    bare = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(F, numba.njit(error_model="numpy", **bare)(function))
-
-
 @intrinsic
 def _ones(typing_context: Any, word: Any) -> Any:
     """The number of set bits, as one instruction."""
@@ -99,14 +93,14 @@ def _pack(
             totals[line] = total
 
 
-@lean
+@internal
 def count_with_each(rows: BitSets, shared: Ints, lasts: Ints, counts: Floats) -> float:
     """Fill `counts` with the flat table of the variables `shared` and x, for each x of `lasts`.
 
     Gives the nanoseconds that this should take, roughly.
     """
     sizes, first = rows.sizes, rows.first
-    cells, skipped, packed = np.int64(1), np.int64(0), len(shared) > 0
+    cells, skipped, packed = any_int(1), any_int(0), len(shared) > 0
     for variable in shared:
         cells *= sizes[variable]
         skipped = skipped * sizes[variable] + rows.codes[variable, 0]  # likely to be a full cell
@@ -130,12 +124,12 @@ def count_with_each(rows: BitSets, shared: Ints, lasts: Ints, counts: Floats) ->
     return work
 
 
-@lean
+@internal
 def _by_bits(rows: BitSets, last: int, widest: int) -> bool:
     return 0 < rows.first[last + 1] - rows.first[last] <= widest
 
 
-@lean
+@internal
 def _intersect(
     rows: BitSets, shared: Ints, lasts: Ints, widest: int, cells: int, skipped: int, counts: Floats
 ) -> float:
@@ -144,7 +138,7 @@ def _intersect(
     states, lengths, work = rows.numbers, rows.numbers[MOST_SHARED:], 0.0
     for begin in range(0, bits.shape[1], WORDS):
         end = min(begin + WORDS, bits.shape[1])
-        depth, above, states[0], lengths[0] = np.int64(0), 0, 0, end - begin
+        depth, above, states[0], lengths[0] = any_int(0), 0, 0, end - begin
         while depth >= 0:
             variable, state, inner = shared[depth], states[depth], depth + 1 < len(shared)
             cell = above * sizes[variable] + state
@@ -174,7 +168,7 @@ def _intersect(
     return work
 
 
-@lean
+@internal
 def _narrow(
     masks: Words, places: Positions, depth: int, length: int, line: Words
 ) -> tuple[int, int]:
@@ -193,10 +187,10 @@ def _narrow(
         new[kept], places[depth + 1, kept] = both, where[word]
         kept += np.uint64(both != 0)
         found += _ones(both)
-    return found, np.int64(kept)
+    return found, any_int(kept)
 
 
-@lean
+@internal
 def _overlap(mask: Words, places: Positions, line: Words) -> int:
     met = 0
     if len(mask) == len(line):
@@ -208,7 +202,7 @@ def _overlap(mask: Words, places: Positions, line: Words) -> int:
     return met
 
 
-@lean
+@internal
 def _read(
     rows: BitSets, shared: Ints, lasts: Ints, widest: int, cells: int, counts: Floats
 ) -> None:

@@ -20,7 +20,7 @@ def follow(rule, cell):
     for decision, clauses in (each.split(" if ", 1) for each in exceptions):
         if any(all(holds(x, cell) for x in c.split(" and ")) for c in clauses.split(", or if ")):
             return decision
-    return rest.removeprefix("otherwise ").removesuffix(" throughout")
+    return rest.removeprefix("otherwise ").removeprefix("always ")
 
 
 @given(st.lists(st.sampled_from(["p", "q", "r", None]), min_size=16, max_size=16).filter(any))

@@ -5,9 +5,10 @@ import itertools
 import numpy as np
 from hypothesis import strategies as st
 
+import bayesnets as bn
 from bayesnets.core.model import Family, Model
+from bayesnets.core.notes import held
 from bayesnets.core.variable import Variable
-from bayesnets.formats.files import read_model
 
 FOREIGN = [".bif", ".xml", ".xdsl", ".net"]
 AWKWARD = (
@@ -29,6 +30,10 @@ AWKWARD = (
     ),
     *("table", "default", "defaulted", "property", "node", "my node x", "data", "007", "x"),
 )
+
+
+def load_model(path):
+    return bn.load(path).model
 
 
 def model_of(variables, parents, seed=0):
@@ -85,4 +90,6 @@ def entry(model, child, /, **states):
 
 def read_text(folder, name, text):
     (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_model(folder / name)
+    with held():
+        net = bn.load(folder / name)
+    return net.model, net.notes

@@ -12,11 +12,12 @@ import bayesnets as bn
 from bayesnets.core.model import Family, Model
 from bayesnets.core.variable import Variable
 from bayesnets.formats import storage
-from bayesnets.formats.files import load_model, read_model, save_model
+from bayesnets.formats.files import read_model, save_model
 from tests.formats.models import (
     AWKWARD,
     FOREIGN,
     assert_same,
+    load_model,
     model_of,
     models,
     read_text,
@@ -134,7 +135,7 @@ def test_a_damaged_file_gives_a_sound_model_or_a_short_error(folder, kind, edits
     ("name", "data", "message"),
     [
         ("m.bif.gz", b"network x {}", "unpack"),
-        ("m.json.gz", gzip.compress(b"{}" * 99)[:-9], "unpack"),
+        ("m.json.gz", gzip.compress(b"{}" * 99, mtime=0)[:-9], "unpack"),
         ("m.csv", b"", r"\.json, \.bif"),
     ],
 )

@@ -15,9 +15,9 @@ import bayesnets as bn
 from bayesnets.core.labels import identity
 from bayesnets.core.variable import Variable
 from bayesnets.formats import json_model
-from bayesnets.formats.files import load_model, save_model
+from bayesnets.formats.files import save_model
 from bayesnets.learning.estimate import from_counts
-from tests.formats.models import assert_same, model_of, models, read_text
+from tests.formats.models import assert_same, load_model, model_of, models, read_text
 
 LABELS = [
     *(1, True, "1", 2.0, -np.inf, 10**30, Decimal("1.10"), b"\xff", (), (1, ("a", np.inf))),

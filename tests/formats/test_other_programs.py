@@ -10,9 +10,17 @@ import pytest
 
 import bayesnets as bn
 from bayesnets.core.variable import Variable
-from bayesnets.formats.files import load_model, read_model, save_model
+from bayesnets.formats.files import read_model, save_model
 from bayesnets.formats.pgmpy_bridge import to_pgmpy
-from tests.formats.models import AWKWARD, assert_same, cells, entry, model_of, unlike_parents
+from tests.formats.models import (
+    AWKWARD,
+    assert_same,
+    cells,
+    entry,
+    load_model,
+    model_of,
+    unlike_parents,
+)
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")

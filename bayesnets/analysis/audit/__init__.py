@@ -15,16 +15,15 @@ import pandas as pd
 from bayesnets.analysis.audit.clues import Search, pairs_to_try
 from bayesnets.analysis.audit.findings import Findings
 from bayesnets.analysis.audit.proxies import MOST_TERMS, Proxies, Terms
-from bayesnets.analysis.evaluate import _whole, splits_of
+from bayesnets.analysis.evaluate import splits_of, whole_table
 from bayesnets.analysis.heldout.learners import FromRecipe, Learner
 from bayesnets.analysis.heldout.once import says_once
 from bayesnets.analysis.heldout.overlap import overlap
 from bayesnets.analysis.heldout.problem import Problem, pose
-from bayesnets.analysis.heldout.scoring import checked_level
-from bayesnets.analysis.heldout.splits import check_whole
 from bayesnets.analysis.heldout.trial import Trial, run
 from bayesnets.answers.audit import METRIC, NAIVE, PROXIES, Audit, Searched
 from bayesnets.answers.metrics import BASELINES, MAJORITY
+from bayesnets.core.checks import share, whole_number
 from bayesnets.core.errors import InvalidInput, TooLarge
 from bayesnets.core.labels import Label
 from bayesnets.core.notes import say
@@ -67,19 +66,19 @@ def audit(
     >>> found.leak, found.columns["column"].tolist()
     (True, ['Outcome', 'Class', 'Age'])
     """
-    level, drops = checked_level(level), check_whole("drops", drops, 0)
+    level, drops = share("level", level), whole_number("drops", drops, 0)
     if test is not None and folds is not None:
         raise InvalidInput("Give one of test= and folds=; each says which rows to score.")
     named = feature_list(features)
     problem = pose(data, required(protected), [named], test=test, weights=weights, bins=bins)
     coded = _checked(problem)
     folds = min(FOLDS, int(coded.total)) if folds is None else folds
-    splits = splits_of(problem, folds, None, None, seed) if test is None else _whole(problem)
+    splits = splits_of(problem, folds, None, None, seed) if test is None else whole_table(problem)
     say(*problem.notes)
 
     risk = (1 - level) / 4
     search = Search.of(coded, pairs_to_try(coded))
-    findings = Findings(coded, search, risk, check_whole("min_rows", min_rows, 1))
+    findings = Findings(coded, search, risk, whole_number("min_rows", min_rows, 1))
     order, clue_left = findings.drops(drops)
 
     shortlist = search.pairs[np.argsort(-search.beyond_both, kind="stable")[:SHORTLIST]]

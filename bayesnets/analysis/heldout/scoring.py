@@ -10,14 +10,12 @@ less than the spread between rows implies: ten folds may agree by luck.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bayesnets.answers.metrics import COIN, LOSSES, MAJORITY, METRICS
 from bayesnets.core.arrays import BLANK, Codes, Floats, Ints
-from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Matcher
 
 LEAST_PROBABILITY = np.finfo(np.float64).eps  # log-loss stops here, as scikit-learn's does
@@ -188,9 +186,3 @@ def is_better(difference: Estimate, metric: str) -> bool:
 def checked_metric(metric: Any) -> str:
     spelled = metric.replace("-", "_").replace(" ", "_") if isinstance(metric, str) else metric
     return METRICS[Matcher(METRICS, "metric", "bayesnets").index(spelled)]
-
-
-def checked_level(level: Any) -> float:
-    if not isinstance(level, Real) or not 0 < float(level) < 1:
-        raise InvalidInput(f"level= must lie between 0 and 1, such as 0.95, not {level!r}.")
-    return float(level)

@@ -7,13 +7,14 @@ fall on both sides, just as they would if the table were written out.
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bayesnets.core.arrays import Floats, Ints
+from bayesnets.core.checks import whole_number
 from bayesnets.core.errors import InvalidInput, TooLarge
 from bayesnets.core.labels import Label
 from bayesnets.core.notes import counted
@@ -88,8 +89,8 @@ class Urn:
 
 def k_fold(urn: Urn, folds: int, repeats: int, seed: int | None) -> Splits:
     """Each case is held out once in each repeat, and each fold has its share of each class."""
-    check_whole("folds", folds, 2, urn.total)
-    again = f", {repeats} times" if check_whole("repeats", repeats, 1) > 1 else ""
+    whole_number("folds", folds, 2, urn.total)
+    again = f", {repeats} times" if whole_number("repeats", repeats, 1) > 1 else ""
     return Splits(
         f"{folds}-fold cross-validation of {counted(urn.total, 'row')}{again}",
         check_split_count(folds * repeats),
@@ -125,7 +126,7 @@ def hold_out(urn: Urn, share: float, repeats: int, seed: int | None) -> Splits:
     if not isinstance(share, Real) or not 0 < share < 1:
         raise InvalidInput(f"The share to hold out must lie between 0 and 1, not {share!r}.")
     size = min(max(round(share * urn.total), 1), urn.total - 1)
-    check_split_count(check_whole("repeats", repeats, 1))
+    check_split_count(whole_number("repeats", repeats, 1))
     return Splits(
         f"{counted(repeats, 'random split')} of {urn.total:,} rows, holding out {size:,}",
         repeats,
@@ -178,15 +179,7 @@ def split_table(
 
 
 def seed_sequence(seed: int | None) -> np.random.SeedSequence:
-    return np.random.SeedSequence(None if seed is None else check_whole("seed", seed, 0))
-
-
-def check_whole(name: str, value: Any, least: int, most: int | None = None) -> int:
-    whole = isinstance(value, Integral) and not isinstance(value, bool)
-    if not whole or value < least or (most is not None and value > most):
-        allowed = f"of {least} or more" if most is None else f"from {least} to {most:,}"
-        raise InvalidInput(f"{name}= must be a whole number {allowed}, not {value!r}.")
-    return int(value)
+    return np.random.SeedSequence(None if seed is None else whole_number("seed", seed, 0))
 
 
 def check_split_count(count: int) -> int:

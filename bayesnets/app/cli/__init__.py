@@ -13,21 +13,21 @@ from bayesnets.core.errors import BayesNetsError
 from bayesnets.core.labels import printable
 from bayesnets.core.notes import Note
 
-# Each command's module, imported only if that command runs.
+# Each command's module, imported only if that command runs, and its line in the list of commands.
 COMMANDS = {
-    "compare": "asking",
-    "table": "asking",
-    "query": "asking",
-    "fit": "fitting",
-    "predict": "fitting",
-    "split": "judging",
-    "evaluate": "judging",
-    "learn": "graphs",
-    "audit": "auditing",
-    "draw": "graphs",
-    "convert": "graphs",
-    "report": "pages",
-    "explore": "pages",
+    "compare": ("asking", "Put two models' tables side by side."),
+    "table": ("asking", "Print a conditional probability table."),
+    "query": ("asking", "Print a variable's distribution."),
+    "fit": ("fitting", "Fit a model and save it."),
+    "predict": ("fitting", "Score rows with a saved model."),
+    "split": ("judging", "Make a training file and a test file."),
+    "evaluate": ("judging", "Score models on held-out rows."),
+    "learn": ("graphs", "Find the graph that the data supports."),
+    "audit": ("auditing", "See what reveals a protected column."),
+    "draw": ("graphs", "Draw graphs and trees."),
+    "convert": ("graphs", "Save a network in another format."),
+    "report": ("pages", "Write a page to share."),
+    "explore": ("pages", "Open a page to click."),
 }
 _KEYWORD = re.compile(
     r"(?<![\w'\"=-])(names|encoding|sheet|separator|decimal|skip|header|footer|blanks|keep|text"
@@ -43,8 +43,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
-    for order, (name, module) in enumerate(COMMANDS.items()):
-        app.command(f"{__name__}.{module}:{name}", name=name, sort_key=order)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    for order, (name, (module, summary)) in enumerate(COMMANDS.items()):
+        listing = None if name in arguments[:1] else summary  # its own help is its docstring
+        app.command(f"{__name__}.{module}:{name}", name=name, sort_key=order, help=listing)
     with warnings.catch_warnings():
         warnings.simplefilter("default", Note)
         warnings.showwarning = _show

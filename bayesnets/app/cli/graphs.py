@@ -82,7 +82,10 @@ def learn(
         found = listing = bn.arc_confidence(frame, resamples=resamples, **options, **coding)
     show(listing.set_index(["parent", "child"]), format)
     if output is not None:
-        _ = bn.fit(frame, found, **coding).save(output) if saves else bn.draw(found, output)
+        if saves:
+            bn.fit(frame, found, **coding).save(output)
+        else:
+            bn.draw(found, output)
         wrote(output)
 
 

@@ -17,6 +17,7 @@ from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import listed
 from bayesnets.core.priors import DEFAULT_PRIOR
 from bayesnets.core.variable import Variable
+from bayesnets.formats.files import names_a_model
 from bayesnets.tabular.frames import as_frame
 
 Source: TypeAlias = Annotated[str, Parameter(allow_leading_hyphen=True)]
@@ -37,7 +38,6 @@ RECIPES = {
     "learned": "learned",
 }
 ESTIMATORS = ("tree", "auto")
-_MODEL_ENDINGS = (".json", ".bif", ".xml", ".bifxml", ".xmlbif", ".xdsl", ".net")
 
 
 @Parameter(name="*", group="Reading")
@@ -177,7 +177,7 @@ def is_data_set(source: str) -> bool:
 
 def is_model(source: str) -> bool:
     built_in = source in bn.datasets.NETWORKS and not Path(source).is_file()
-    return built_in or source.lower().removesuffix(".gz").endswith(_MODEL_ENDINGS)
+    return built_in or names_a_model(source)
 
 
 def show(result: Any, style: str, picture: str | None = None) -> None:
@@ -189,7 +189,7 @@ def show(result: Any, style: str, picture: str | None = None) -> None:
         printed = result if isinstance(result, Printed) else Printout([Grid(result)])
         print(printed.to_text() if style == "text" else printed.to_markdown())
         return
-    frame = result.to_frame() if isinstance(result, Printed) else result
+    frame = result if isinstance(result, pd.DataFrame) else result.to_frame()
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     if style == "csv":

@@ -61,7 +61,7 @@ def prior(typed: str) -> Prior:
     return kinds[name](*([float(strength)] if strength else []))
 
 
-def bins(typed: Sequence[str] | None) -> dict[str, Any]:
+def bins(typed: Sequence[str] | None) -> dict[Any, Any]:
     """A count, edges or mdl by column. One edge needs a comma after it, or a decimal point.
 
     >>> bins(["Age=18,65", "Fare=4", "Height=mdl", "Weight=80,"])

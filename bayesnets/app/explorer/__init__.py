@@ -15,11 +15,12 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bayesnets.api.asking import Asker, whole_number
+from bayesnets.api.asking import Asker
 from bayesnets.api.network import Network
 from bayesnets.app.explorer.beliefs import answer
 from bayesnets.app.explorer.board import board
 from bayesnets.app.explorer.panel import Panel, address_texts
+from bayesnets.core.checks import whole_number
 from bayesnets.core.errors import InvalidInput, TooLarge
 from bayesnets.core.labels import Label
 from bayesnets.core.limits import MAX_MEMORY
@@ -70,7 +71,7 @@ def explore(
         )
     from bayesnets.app.explorer.server import Explorer
 
-    port, rows = whole_number("port=", port, 0, 65_535), None
+    port, rows = whole_number("port", port, 0, 65_535), None
     if isinstance(networks, pd.DataFrame | str | os.PathLike):
         networks, rows = _fitted(networks, target, feature_list(features), prior, weights, bins)
     elif prior is not DEFAULT_PRIOR or any(x is not None for x in (features, weights, bins)):

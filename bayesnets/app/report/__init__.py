@@ -16,12 +16,12 @@ from bayesnets.analysis.audit import audit
 from bayesnets.analysis.heldout.once import says_once
 from bayesnets.answers import markup, style
 from bayesnets.answers.table import rows_text
-from bayesnets.api.asking import whole_number
 from bayesnets.api.fit import fit
 from bayesnets.app.report.contest import hold_contest
 from bayesnets.app.report.material import prepare
 from bayesnets.app.report.pictures import gain_bars, graphs
 from bayesnets.app.report.tables import compared, headline_state
+from bayesnets.core.checks import whole_number
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.files import PathLike, replacing
 from bayesnets.core.labels import Label, printable
@@ -73,7 +73,7 @@ def report(
     """
     if path is not None and Path(path).suffix.lower() not in (".html", ".htm"):
         raise InvalidInput(f"A report is a web page, so end {str(path)!r} with .html.")
-    least = whole_number("min_rows=", min_rows, 1, 10**9)
+    least = whole_number("min_rows", min_rows, 1, 10**9)
     material = prepare(
         data, required(target), feature_list(features), protected, least, weights, bins
     )

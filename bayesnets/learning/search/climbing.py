@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesnets.core.arrays import Flags, Floats, Ints
-from bayesnets.core.compiled import kernel
+from bayesnets.core.compiled import internal, kernel
 from bayesnets.learning.search.clock import SLICE, Clock
 from bayesnets.learning.search.constraints import Constraints
 from bayesnets.learning.search.scorer import Scorer, score_additions
-from bayesnets.tabular.bitsets import lean
 
 
 class Climb(NamedTuple):
@@ -97,7 +96,7 @@ def _ascend(scorer: Scorer, rules: Constraints, climb: Climb, move: bool, until:
             return True
 
 
-@lean
+@internal
 def _move(climb: Climb, tolerance: float) -> bool:
     """Make the best move that leaves no cycle, if one gains. A tie goes to the later child."""
     arcs, gains, ancestors, size = climb.arcs, climb.gains, climb.ancestors, len(climb.arcs)
@@ -124,7 +123,7 @@ def _move(climb: Climb, tolerance: float) -> bool:
     return True
 
 
-@lean
+@internal
 def _trace(arcs: Flags, ancestors: Flags, untraced: Flags, stack: Ints) -> None:
     """Find anew the ancestors of the untraced variables, each after its parents."""
     for first in range(len(arcs)):

@@ -59,7 +59,7 @@ def _resampled(data: Coded, random: np.random.Generator) -> Coded:
         return data.take(np.sort(random.integers(data.rows, size=data.rows)))
     draws = max(1, min(round(data.total), 2**62))
     weights = random.multinomial(draws, data.weights / data.total) * (data.total / draws)
-    return Coded(data.variables, data.codes, weights)
+    return Coded(data.variables, data.codes, weights.astype(np.float64))
 
 
 def _links(graphs: list[Found]) -> list[Link]:

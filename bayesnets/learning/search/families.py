@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesnets.core.arrays import Floats, Ints
-from bayesnets.core.compiled import inlined
+from bayesnets.core.compiled import inlined, internal
 from bayesnets.learning.search.constraints import MOST_PARENTS, Constraints
 from bayesnets.learning.search.scorer import Scorer, score_additions
-from bayesnets.tabular.bitsets import lean
 
 HELD = MOST_PARENTS + 1
 
@@ -40,7 +39,7 @@ def neighbours_of(near: Neighbours, node: int) -> Ints:
     return near.lists[near.first[node] : near.first[node + 1]]
 
 
-@lean
+@internal
 def holds(family: Ints, parent: int) -> bool:
     found = False
     for at in range(family[HELD]):
@@ -48,7 +47,7 @@ def holds(family: Ints, parent: int) -> bool:
     return found
 
 
-@lean
+@internal
 def assign(target: Ints, source: Ints, without: int) -> None:
     """Copy a family, but for the parent `without`."""
     held = 0
@@ -58,7 +57,7 @@ def assign(target: Ints, source: Ints, without: int) -> None:
     target[HELD] = held
 
 
-@lean
+@internal
 def choose_again(
     scorer: Scorer,
     rules: Constraints,

@@ -1,11 +1,10 @@
 """The settings of a search, as the user gave them, checked as far as they can be without data."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from numbers import Integral, Real
 from typing import Any
 
+from bayesnets.core.checks import positive, share, whole_number
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label, as_list, listed
 from bayesnets.core.priors import BDeu
@@ -39,18 +38,17 @@ def checked_options(**given: Any) -> Options:
         raise InvalidInput(f"A search has no option {unknown[0]!r}. It takes {listed(known)}.")
     for name in ("required", "forbidden"):
         given[name] = _arcs(given.get(name), name)
-    options = Options(**given | {"tiers": _tiers(given.get("tiers"))})
+    given["tiers"] = _tiers(given.get("tiers"))
+    options = Options(**given)
     method, k2 = options.method, as_score(options.score, 1).k2
     if method not in METHODS:
         raise InvalidInput(f"method= takes one of {listed(METHODS)}, not {method!r:.80}.")
     for name in ("max_parents", "seed"):
-        value = getattr(options, name)
-        if value is not None and not (isinstance(value, Integral) and int(value) >= 0):
-            raise InvalidInput(f"{name}= takes a whole number, 0 or more, not {value!r:.80}.")
-    if not _between(options.significance, 1):
-        raise InvalidInput(f"significance= lies between 0 and 1, not {options.significance!r:.80}.")
-    if options.time_limit is not None and not _between(options.time_limit, math.inf):
-        raise InvalidInput(f"time_limit= takes seconds above 0, not {options.time_limit!r:.80}.")
+        if getattr(options, name) is not None:
+            whole_number(name, getattr(options, name), 0)
+    share("significance", options.significance)
+    if options.time_limit is not None:
+        positive("time_limit", options.time_limit, "It is in seconds.")
     for name in UNSUPPORTED.get(method, ()):
         if getattr(options, name) not in (None, ()):
             raise InvalidInput(
@@ -62,10 +60,6 @@ def checked_options(**given: Any) -> Options:
             "not. Use 'bic', 'aic' or 'bdeu'."
         )
     return options
-
-
-def _between(value: Any, most: float) -> bool:
-    return isinstance(value, Real) and 0 < float(value) < most
 
 
 def _arcs(arcs: Any, what: str) -> tuple[tuple[Label, Label], ...]:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesnets.core.arrays import Floats, Ints
+from bayesnets.core.compiled import any_int, internal
 from bayesnets.learning.search.scores import Score, term
-from bayesnets.tabular.bitsets import BitSets, bit_sets, count_with_each, lean
+from bayesnets.tabular.bitsets import BitSets, bit_sets, count_with_each
 from bayesnets.tabular.count import Coded
 
 MOST_CELLS = 2**20  # in the table of one family
@@ -49,7 +50,7 @@ def scorer_for(data: Coded, score: Score, slots: int) -> Scorer:
     )
 
 
-@lean
+@internal
 def score_additions(
     scorer: Scorer, child: int, parents: Ints, extras: Ints, floor: float, scores: Floats
 ) -> None:
@@ -60,7 +61,7 @@ def score_additions(
     """
     sizes, keys, known, terms = scorer.rows.sizes, scorer.keys, scorer.known, scorer.terms
     shared, lasts, waiting = scorer.lists[0], scorer.lists[1], scorer.lists[2]
-    key, cells, states, last_slot = 1, np.int64(1), sizes[child], len(known) - 1
+    key, cells, states, last_slot = 1, any_int(1), sizes[child], len(known) - 1
     for at in range(len(parents)):
         shared[at] = parents[at]
         key, cells = key ^ keys[parents[at]], cells * sizes[parents[at]]
@@ -104,7 +105,7 @@ def score_additions(
                         _remember(scorer.score, known, terms, margin ^ own, table, states)
 
 
-@lean
+@internal
 def _remember(
     score: Score, known: Ints, terms: Floats, key: int, table: Floats, merged: int
 ) -> float:
@@ -113,7 +114,7 @@ def _remember(
     return terms[slot]
 
 
-@lean
+@internal
 def _sum_out(table: Floats, before: int, middle: int, after: int) -> None:
     """Sum a flat table of three axes over the middle one, into the table's own first cells."""
     for outer in range(before):

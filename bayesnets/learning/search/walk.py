@@ -6,12 +6,13 @@ throws a few linked variables to random places, and what they settle into is kep
 worse. Ties are broken at random, so the walk also drifts among equivalent graphs.
 """
 
+import copy
 from typing import NamedTuple
 
 import numpy as np
 
 from bayesnets.core.arrays import Flags, Floats, Ints
-from bayesnets.core.compiled import kernel
+from bayesnets.core.compiled import any_int, internal, kernel
 from bayesnets.learning.search.climbing import Climb
 from bayesnets.learning.search.clock import SLICE, Clock
 from bayesnets.learning.search.constraints import Constraints
@@ -25,7 +26,6 @@ from bayesnets.learning.search.families import (
     neighbours_of,
 )
 from bayesnets.learning.search.scorer import Scorer
-from bayesnets.tabular.bitsets import lean
 
 SETTLED, UNSETTLED, KICKED = range(3)
 DICE, KICKS, LAST = range(3)  # a walk's counters: its random state, kicks so far, the last mover
@@ -63,12 +63,12 @@ def walk_from(
     families = np.zeros((size, HELD + 1), np.int64)
     families[:, HELD] = climb.arcs.sum(axis=1)
     families[_in_use(families)] = climb.arcs.nonzero()[1]
-    start = np.argsort(order).astype(np.float64), families, climb.scores
+    start = Ordered(np.argsort(order).astype(np.float64), families, climb.scores.copy())
     lists, first = np.flatnonzero(near) % size, np.append(0, near.sum(axis=1).cumsum())
     walk = Walk(
         Neighbours(lists, first, families[0].copy(), np.empty(size + 1, np.int64), np.empty(size)),
-        Ordered(*map(np.copy, start)),
-        Ordered(*map(np.copy, start)),
+        start,
+        copy.deepcopy(start),
         np.full(size, UNSETTLED),
         np.array([random.integers(2**62), 0, 0]),
         np.empty((size, 2, HELD + 1), np.int64),
@@ -104,7 +104,7 @@ def _walk(scorer: Scorer, rules: Constraints, walk: Walk, effort: Effort, until:
     return False
 
 
-@lean
+@internal
 def _next_mover(walk: Walk, tolerance: float) -> int:
     """The kicked go first, then the unsettled, each in turn. With none left, judge the kick."""
     now, kept, status = walk.now, walk.kept, walk.status
@@ -126,33 +126,33 @@ def _next_mover(walk: Walk, tolerance: float) -> int:
     return -1
 
 
-@lean
+@internal
 def _roll(counters: Ints, sides: int) -> int:
     """A random number below `sides`, from Knuth's 64-bit linear congruential generator."""
     counters[DICE] = counters[DICE] * 6364136223846793005 + 1442695040888963407
     return ((counters[DICE] >> 33) & 0x7FFFFFFF) % sides
 
 
-@lean
+@internal
 def _kick(walk: Walk, width: int) -> None:
     """Mark the variables on a random stroll along the arcs."""
     families, node = walk.now.families, _roll(walk.counters, len(walk.status))
     for _ in range(1 + _roll(walk.counters, width)):
-        walk.status[node], here, links = KICKED, node, np.int64(0)
+        walk.status[node], here, links = KICKED, node, any_int(0)
         for other in neighbours_of(walk.near, here):
             if holds(families[here], other) or holds(families[other], here):
                 links += 1
                 node = other if _roll(walk.counters, links) == 0 else node
 
 
-@lean
+@internal
 def _step(scorer: Scorer, rules: Constraints, walk: Walk, mover: int, reach: int) -> None:
     """Put the mover in its best place; or if it was kicked, just past a random one of its links."""
     places, families, scores = walk.now
     nobody, home, kicked = len(places), places[mover], walk.status[mover] == KICKED
     others = neighbours_of(walk.near, mover)
     before = _sort(others, places, home)
-    best, most, ties = np.int64(-1), -np.inf if kicked else 0.0, np.int64(1)
+    best, most, ties = any_int(-1), -np.inf if kicked else 0.0, any_int(1)
     for way in range(-1, 2, 2):
         mine, my_score, their_gain = families[mover], scores[mover], 0.0
         at, turned = before - (way < 0), 0
@@ -189,7 +189,7 @@ def _step(scorer: Scorer, rules: Constraints, walk: Walk, mover: int, reach: int
             _adopt(walk, others[at], walk.trial_families[at, 0], walk.trial_scores[at, 0], stirs)
 
 
-@lean
+@internal
 def _sort(nodes: Ints, places: Floats, home: float) -> int:
     """Sort the nodes by place, as most still are. Gives how many come before `home`."""
     before = 0
@@ -202,7 +202,7 @@ def _sort(nodes: Ints, places: Floats, home: float) -> int:
     return before
 
 
-@lean
+@internal
 def _adopt(walk: Walk, child: int, family: Ints, score: float, stirs: bool) -> None:
     """Give the child this family. If that `stirs`, and is a change, all in it must settle again."""
     status = walk.status
