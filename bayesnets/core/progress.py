@@ -12,12 +12,13 @@ PATIENCE = 0.5  # seconds before the bar appears
 def progress(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """Gives a function to call with each amount of work done."""
     started, done = time.monotonic(), 0.0
+    watched = sys.stderr is not None and sys.stderr.isatty()
     show: Callable[[float], None] | None = None
 
     def advance(amount: float) -> None:
         nonlocal done, show
         done += amount
-        if show is None and time.monotonic() - started > PATIENCE:
+        if show is None and watched and time.monotonic() - started > PATIENCE:
             show = stack.enter_context(_bar(description, total))
         if show is not None:
             show(done)
@@ -32,8 +33,7 @@ def _bar(description: str, total: float | None) -> Iterator[Callable[[float], No
     from rich.markup import escape
     from rich.progress import Progress
 
-    silent = sys.stderr is None or not sys.stderr.isatty()
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=silent, redirect_stdout=False) as bar:
+    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(description), total=total)
         yield lambda done: bar.update(task, completed=done)
