@@ -95,9 +95,9 @@ def binning(out: Study, data: pd.DataFrame, target: str) -> None:
         out.show(f"Bins by {name}", "\n".join(cuts) or "No column holds numbers.")
         scores[name] = bn.evaluate(bn.naive(target), data, bins=bins).scores.loc["naive"]
     out.show("The star's scores, with edges set inside each fold", pd.DataFrame(scores).T)
-    best = bn.information_gain(data, target, numeric or None).index[0]
+    best, *others = bn.information_gain(data, target, numeric or None).index[:2]
     bn.plot_counts(data, target, best, out.figure("bins.png"))
-    out.star_and_joint("numbers", data, {target: quantiles.predict(data).iloc[0]}, best)
+    out.star_and_joint("numbers", data, {target: quantiles.predict(data).iloc[0]}, best, others)
 
 
 if __name__ == "__main__":

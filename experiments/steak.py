@@ -47,6 +47,8 @@ def run(out: Study) -> None:
             f"{name} is right {right:.1%} of the time ({low:.1%} to {high:.1%}), which is "
             f"{doubt}clearly more often than both ways of guessing."
         )
+        if others := [metric for metric, won in result.beats.loc[name].items() if won]:
+            out.say(f"It is clearly ahead of them in {' and '.join(others).replace('_', ' ')}.")
 
 
 if __name__ == "__main__":

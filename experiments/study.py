@@ -37,7 +37,7 @@ class Study:
         shown: Any = result.to_frame() if isinstance(result, pd.Series) else result
         if isinstance(shown, pd.DataFrame):
             shown = shown.to_string(
-                float_format=lambda x: f"{x:.4f}" if abs(x) < 100 else f"{x:.2f}"
+                na_rep="no data", float_format=lambda x: f"{x:.4f}" if abs(x) < 100 else f"{x:.2f}"
             )
         self.say(f"{title}:")
         plain = isinstance(shown, str)

@@ -22,7 +22,9 @@ def run(out: Study) -> None:
     out.show("Their classification table", plain.classification)
     out.say(plain.rule)
     estimate = bn.fit(people, recipes["empirical"]).table(DEATH, ROWS, COLUMNS)
-    out.show("The Bayesian estimate, which is never 0 or 1", estimate.probability)
+    out.show(
+        "The Bayesian estimate, which is never 0 or 1", estimate.probability.mask(estimate.fallback)
+    )
 
     out.part("3. The naive table")
     out.show("Pr(Outcome)", star.cpt("Outcome"))

@@ -130,9 +130,11 @@ class Audit(Printed):
     def _values(self) -> Grid:
         top = self.values.head(SHOWN)
         frame = top[["column", "value", "rows"]].assign(
-            **{"points to": _groups(top)}, overall=top["overall"].map(share_text), bits=_bits(top)
+            **{"points to": _groups(top)}, bits=_bits(top)
         )
-        return _grid(frame, "The values that reveal most")
+        overall = _groups(top.drop_duplicates("points_to").assign(share=top["overall"]))
+        notes = [f"Of all rows: {', '.join(overall)}."] * bool(overall)
+        return _grid(frame, "The values that reveal most", *notes)
 
     def _pairs(self) -> list[Block]:
         untried = math.comb(len(self.columns), 2) - self.searched.pairs
@@ -141,16 +143,18 @@ class Audit(Printed):
             none = ["No pair clearly reveals more than the better of its columns."]
             return [*none * bool(self.searched.pairs), *left_out]
         top = self.top_pairs(SHOWN // 2)
-        values = _joined(top["value"], top["other_value"])
+        telling = zip(top["value"], top["other_value"], top["rows"], _groups(top), strict=True)
         marks = ["!" if together else "" for together in top["only_together"]]
         frame = pd.DataFrame(
             {
-                "pair": _joined(top["column"], top["other"]),
+                "pair": [f"{a} + {b}" for a, b in zip(top["column"], top["other"], strict=True)],
                 "bits": [Cell(f"{x:.3f}", mark=m) for x, m in zip(top["gain"], marks, strict=True)],
                 "alone": top["alone"],
                 "most telling": [
-                    Cell(text, (f"{counted(rows, 'row')}: {group}",)) if rows else Cell("")
-                    for text, rows, group in zip(values, top["rows"], _groups(top), strict=True)
+                    Cell(str(a), (f"+ {b}", f"{counted(rows, 'row')}: {group}"))
+                    if rows
+                    else Cell("")
+                    for a, b, rows, group in telling
                 ],
             }
         )
@@ -183,10 +187,6 @@ def _grid(frame: pd.DataFrame, title: str, *notes: str) -> Grid:
 def _bits(frame: pd.DataFrame) -> list[Cell]:
     found = zip(frame["gain"], frame["leak"], strict=True)
     return [Cell(f"{gain:.3f}", mark="*" if leak else "") for gain, leak in found]
-
-
-def _joined(first: pd.Series, second: pd.Series) -> list[str]:
-    return [f"{a} + {b}" for a, b in zip(first, second, strict=True)]
 
 
 def _groups(frame: pd.DataFrame) -> list[str]:

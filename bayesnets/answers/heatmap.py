@@ -56,7 +56,7 @@ def heat_maps(
 ) -> Figure:
     """Same-shaped tables on one colour scale. The two masks say which cells to mark."""
     first = next(iter(tables.values()))
-    plan = _planned(first)
+    plan = _planned(list(tables.values()))
     naming = 26 if len(tables) > 1 else 0
     panel = (plan.left + plan.size[0] + 22, naming + plan.top + plan.size[1] + 14)
     across = max(1, min(len(tables), int(1400 // panel[0])))
@@ -111,12 +111,15 @@ def _length(label: str) -> float:
     return text_length(shortened(label), _FONT)
 
 
-def _planned(table: Table) -> _Plan:
-    frame = headed(table)
-    rows, columns = Axis.of(frame.index) if table.rows else Axis((), [()]), Axis.of(frame.columns)
+def _planned(tables: list[Table]) -> _Plan:
+    """With room in a cell for the widest text of any of the tables."""
+    frame = headed(tables[0])
+    rows = Axis.of(frame.index) if tables[0].rows else Axis((), [()])
+    columns = Axis.of(frame.columns)
     levels = [columns.spans(level) for level in range(len(columns.names))]
     if frame.size <= _NUMBERED:
-        cells = [cell_of(table, *at) for at in np.ndindex(frame.shape) if frame.size <= _DETAILED]
+        detailed = tables if frame.size <= _DETAILED else []
+        cells = [cell_of(table, *at) for table in detailed for at in np.ndindex(frame.shape)]
         needs = [text_length(detail, 7.5) for cell in cells for detail in cell.details]
         heads = [_length(span.text) / span.size for spans in levels for span in spans]
         needs += heads if frame.shape[1] <= 8 else []

@@ -10,7 +10,15 @@ import numpy as np
 import pandas as pd
 
 from bayesnets.answers.rule import in_words
-from bayesnets.answers.text import Block, Cell, Grid, Printed, Printout, probability_text
+from bayesnets.answers.text import (
+    Block,
+    Cell,
+    Grid,
+    Printed,
+    Printout,
+    interval_text,
+    probability_text,
+)
 from bayesnets.core.files import PathLike
 from bayesnets.core.labels import Label, printable
 
@@ -143,7 +151,7 @@ def cell_of(table: Table, row: int, column: int, mark: str = "") -> Cell:
         return Cell("no data" if _counted(table) else "undefined", muted=True)
     details = []
     if "lower" in value:
-        details.append(f"({probability_text(value['lower'])}, {probability_text(value['upper'])})")
+        details.append(interval_text(value["lower"], value["upper"]))
     if "support" in value:
         details.append(f"n = {rows_text(value['support'])}")
     probability = float(value["probability"])

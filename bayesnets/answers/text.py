@@ -81,6 +81,17 @@ def probability_text(probability: float, digits: int = 3) -> str:
     return f"{probability:.0e}" if probability < 0.5 else ">0.99999"
 
 
+def interval_text(lower: float, upper: float) -> str:
+    """An end that is a hair from 0 or 1, for an interval of this width, is rounded out to it.
+
+    >>> interval_text(3e-9, 0.25), interval_text(0.4, 0.999999), interval_text(2e-5, 3e-4)
+    ('(0, 0.250)', '(0.400, 1)', '(0.00002, 0.0003)')
+    """
+    hair = (upper - lower) / 1000
+    ends = 0 if lower < hair else lower, 1 if upper > 1 - hair else upper
+    return f"({', '.join(map(probability_text, ends))})"
+
+
 def share_text(share: float) -> str:
     """A percentage that does not pass nearly all off as all, or a few as none.
 
