@@ -50,7 +50,7 @@ def test_steak_has_the_counts_of_the_raw_export(samples):
 def test_zoo_matches_the_published_file(samples):
     raw = pd.read_csv(samples / "tables" / "zoo.data", header=None, index_col=0)
     zoo = datasets.zoo()
-    traits = zoo.drop(columns="type").astype(object).replace({"no": 0, "yes": 1})
+    traits = zoo.drop(columns="type").astype(object).map(lambda x: {"no": 0, "yes": 1}.get(x, x))
     assert traits.to_numpy().tolist() == raw.iloc[:, :-1].to_numpy().tolist()
     assert len(set(zip(zoo["type"], raw.iloc[:, -1], strict=True))) == 7
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import pandas as pd
 
 from bayesnets.answers import score_plots
-from bayesnets.answers.metrics import BASELINES, axis_title, score_text
+from bayesnets.answers.metrics import BASELINES, axis_title, score_text, stacked
 from bayesnets.answers.text import Block, Cell, Grid, Printed
 from bayesnets.core.files import PathLike
 from bayesnets.core.labels import Label
@@ -55,8 +55,7 @@ class LearningCurve(Printed):
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each size and model."""
-        parts = {"estimate": self.scores, "lower": self.lower, "upper": self.upper}
-        return pd.DataFrame({name: part.stack() for name, part in parts.items()}).reset_index()
+        return stacked({"estimate": self.scores, "lower": self.lower, "upper": self.upper})
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """The curves, with each change of lead marked."""

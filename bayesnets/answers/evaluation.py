@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 import pandas as pd
 
 from bayesnets.answers import score_plots
-from bayesnets.answers.metrics import LOSSES, METRIC_NAMES, score_text
+from bayesnets.answers.metrics import LOSSES, METRIC_NAMES, score_text, stacked
 from bayesnets.answers.text import Block, Cell, Grid, Printed, Printout
 from bayesnets.core.arrays import Ints
 from bayesnets.core.files import PathLike
@@ -91,7 +91,7 @@ class Evaluation(Printed):
         """A row for each model and metric."""
         beats = self.beats.astype("boolean").reindex(self.scores.index)
         parts = {"estimate": self.scores, "lower": self.lower, "upper": self.upper, "beats": beats}
-        return pd.DataFrame({name: part.stack() for name, part in parts.items()}).reset_index()
+        return stacked(parts)
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """Each score with its interval, beside the baselines."""

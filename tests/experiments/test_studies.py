@@ -99,7 +99,7 @@ def test_steak(tmp_path):
     assert shown["The choices"].tolist() == [267, 279]
     smokers = shown["Pr(answer | result), among those who answered"].loc["smoke", "yes"]
     assert smokers.tolist() == approx([47 / 262, 37 / 271])
-    assert shown["The prediction"].sum(axis=None) == approx(1)
+    assert shown["The prediction"].to_numpy().sum() == approx(1)
     lines = re.findall(r"right ([\d.]+)% of the time \(([\d.]+)% to .*?is (not )?clearly", account)
     assert len(lines) == 6
     for score, low, doubt in lines:  # gambling alone gets 56%, but within the luck of 54%

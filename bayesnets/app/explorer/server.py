@@ -56,7 +56,7 @@ class Explorer:
             proxy_headers=False,
             timeout_graceful_shutdown=2,
         )
-        self._server = uvicorn.Server(config)
+        self._listener, self._server = listener, uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
         self._thread.start()
 
@@ -69,6 +69,7 @@ class Explorer:
         """Stop serving, and free the port."""
         self._server.should_exit = True
         self._thread.join()
+        self._listener.close()  # uvicorn may not have got as far as taking it over
 
     def __enter__(self) -> Self:
         return self
