@@ -36,3 +36,5 @@ from .learning.learned import learned as learned
 from .learning.recipes import full_joint as full_joint
 from .learning.recipes import naive as naive
 from .tabular.read import read_table as read_table
+
+__version__: str

@@ -178,6 +178,11 @@ TABLES: Mapping[str, Callable[[], pd.DataFrame]] = MappingProxyType(
 NETWORKS: Mapping[str, Callable[[], "Network"]] = MappingProxyType({"monty_hall": monty_hall})
 
 
+def __dir__() -> list[str]:
+    """What tab completion offers."""
+    return [name for name in (*TABLES, *NETWORKS) if name in globals()]
+
+
 def _shipped(name: str, **orders: Sequence[str]) -> pd.DataFrame:
     package = Path(__file__).parent
     folder = package / "data"  # in a wheel; a checkout keeps it beside the package

@@ -4,8 +4,9 @@ A subclass has the parameters `features` and `bins`, and supplies four methods t
 `_fit`, `_probabilities`, `_to_body` and `_from_body`. The target is always variable 0.
 """
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -26,6 +27,7 @@ from bayesnets.formats.json_model import variables_from_json, variables_to_json,
 from bayesnets.inference.decision import decide
 from bayesnets.learning.recipes import feature_list
 from bayesnets.tabular.binning import DEFAULT_BINS
+from bayesnets.tabular.cluster import is_lazy
 from bayesnets.tabular.count import Coded
 from bayesnets.tabular.encode import encode
 from bayesnets.tabular.frames import as_frame, column_names, weights_of
@@ -75,7 +77,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
             )
         frame, named = self._as_frame(X)
         columns, frame = frame.columns.tolist(), frame.copy(deep=False)
-        if np.isscalar(y):
+        if _names_a_column(y, frame):
             target = columns.pop(column_names(frame).index(y))
         else:
             labels = _as_labels(y, frame.index)
@@ -104,6 +106,15 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
         chosen = decide(probabilities, self._probabilities(nothing)[0])
         labels = self.classes_[np.argsort(self._order)[chosen]]
         return np.where(chosen == BLANK, np.array(None), labels) if BLANK in chosen else labels
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy. `y` and `sample_weight` may be the names of columns, as for `fit`."""
+        frame = self._as_frame(X)[0]
+        if _names_a_column(y, frame):
+            X, y = frame, frame.iloc[:, column_names(frame).index(y)]
+        if np.isscalar(sample_weight):
+            sample_weight = weights_of(frame, sample_weight)[0]
+        return float(super().score(X, y, sample_weight))
 
     def save(self, path: PathLike) -> None:
         """Write a JSON file that `bn.load` opens."""
@@ -197,8 +208,12 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
 
     def _as_frame(self, X: Any) -> tuple[pd.DataFrame, bool]:
         """The table, and whether it came with names for its columns."""
-        if isinstance(X, pd.DataFrame | str) or hasattr(X, "__fspath__"):
-            return as_frame(X), True
+        if (
+            isinstance(X, pd.DataFrame | str | os.PathLike | pd.Series)
+            or type(X) is dict
+            or is_lazy(X)
+        ):
+            return as_frame(X), True  # which refuses the last three, with a remedy
         if isinstance(X, list | tuple):
             X = np.array(X, dtype=object)  # or numbers beside text would become text
         try:
@@ -211,6 +226,10 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
 def _rule_to_json(name: Label, rule: Any) -> list[Any]:
     edges = rule if np.isscalar(rule) else [float(edge) for edge in rule if np.isfinite(edge)]
     return [label_to_json(name), edges]
+
+
+def _names_a_column(y: Any, frame: pd.DataFrame) -> bool:
+    return np.isscalar(y) or (isinstance(y, Hashable) and y in frame.columns.tolist())
 
 
 def _as_labels(y: Any, index: pd.Index) -> pd.Series:
@@ -244,7 +263,8 @@ def _weighted_rows(
     frame: pd.DataFrame, target: Label, sample_weight: Any
 ) -> tuple[pd.DataFrame, Floats | None]:
     """Without the weights' own column, and without rows that never occurred and their labels."""
-    if sample_weight is not None and not np.isscalar(sample_weight):
+    own = isinstance(sample_weight, pd.Series) and sample_weight.index.equals(frame.index)
+    if sample_weight is not None and not (own or np.isscalar(sample_weight)):
         sample_weight = np.asarray(sample_weight)  # by position, as y is
     weights, name = weights_of(frame, sample_weight)
     if name is not None:

@@ -88,6 +88,10 @@ class Comparison(Printed):
 
         return heat_maps(self.tables, path, self.differs.to_numpy(), self.apart.to_numpy())
 
+    def to_html(self, *, whole: bool = True) -> str:
+        """An HTML fragment with its own styles, in which a mark is a warning and not praise."""
+        return f'<div class="bn-compared">{super().to_html(whole=whole)}</div>'
+
     def blocks(self) -> list[Block]:
         different, apart = self.differs.to_numpy(), self.apart.to_numpy()
 

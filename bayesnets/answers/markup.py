@@ -25,9 +25,11 @@ CSS = """
 .bn .bn-scroll table .bn-left{text-align:left}
 .bn .bn-scroll table .bn-center{text-align:center}
 .bn .bn-scroll table .bn-right{text-align:right}
-.bn .bn-scroll table .bn-marked{box-shadow:inset 0 0 0 2px #d55e00}
+.bn .bn-scroll table .bn-marked{background:#0072b218}
+.bn-compared .bn .bn-scroll table .bn-marked{box-shadow:inset 0 0 0 2px #d55e00}
 .bn .bn-muted{font-style:italic;opacity:.65}
-.bn .bn-mark{color:#d55e00;font-weight:700;margin-left:.3em}
+.bn .bn-mark{color:#0072b2;font-weight:700;margin-left:.3em}
+.bn-compared .bn .bn-mark{color:#d55e00}
 .bn small{display:block;font-size:.8em;opacity:.8}
 """.replace("\n", "")
 _NO_MATH = "tex2jax_ignore mathjax_ignore"  # or a notebook would typeset $x$

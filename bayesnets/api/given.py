@@ -74,9 +74,10 @@ def described(model: AnyModel, evidence: Evidence) -> dict[Label, str]:
 
 def _pairs(mapping: Any, what: str) -> Iterable[tuple[Any, Any]]:
     if not hasattr(mapping, "items") or isinstance(mapping, pd.DataFrame):
+        remedy = " For many rows, use predict_proba." * isinstance(mapping, pd.DataFrame)
         raise InvalidInput(
             f"{what} must map variables to states, as in {{'Outcome': 'death'}}, not be a "
-            f"{type(mapping).__name__}. For many rows, use predict_proba."
+            f"{type(mapping).__name__}.{remedy}"
         )
     return mapping.items()
 
@@ -96,8 +97,9 @@ def _read(variable: Variable, value: Any) -> int | Floats | None:
 
 
 def _is_several(variable: Variable, value: Any) -> bool:
-    if isinstance(value, tuple):  # which may be a label itself
-        return value not in variable.states
+    if isinstance(value, tuple):  # which may be a label itself, or be meant as a range
+        ends = variable.edges is not None and len(value) == 2 and isinstance(value[0], Real)
+        return not ends and value not in variable.states
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 

@@ -124,7 +124,12 @@ def _filled(column: pd.Series, rows: Any, labels: pd.Index) -> pd.Series:
     """Keeps the column's type if that can hold the labels; a bin's label needs an object column."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.cat.add_categories(labels.unique().difference(column.cat.categories))
-    elif not (column.dtype == labels.dtype or {column.dtype.kind, labels.dtype.kind} <= set("iuf")):
+    elif {column.dtype.kind, labels.dtype.kind} <= set("iuf"):
+        if column.dtype.kind == "f":
+            labels = labels.astype(column.dtype)
+        elif (labels.to_numpy().astype(column.dtype.numpy_dtype) != labels).any():
+            column = column.astype("Float64" if labels.dtype.kind == "f" else "Int64")
+    elif column.dtype != labels.dtype:
         column = column.astype(object)
     column = column.copy()
     column.iloc[rows] = labels.to_numpy()

@@ -22,6 +22,7 @@ from bayesnets.tabular.count import Coded, blanks_as_states
 from bayesnets.tabular.encode import encode
 from bayesnets.tabular.frames import Data, as_frame, weights_of
 from bayesnets.tabular.recode import recode
+from bayesnets.tabular.screening import check_not_frequencies
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -127,6 +128,8 @@ def score_model(model: AnyModel, data: Data, score: str | BDeu, weights: Any = N
     A blank is a state of its own, so that any two graphs are scored on the same rows.
     """
     frame = as_frame(data)
+    if weights is None:
+        check_not_frequencies(frame, model.names.labels)
     frequencies = weights_of(frame, weights)[0]
     rows = recode(frame, model.variables, unknown="error")
     if absent := [v.name for at, v in enumerate(model.variables) if at not in rows.present]:

@@ -10,7 +10,7 @@ import pandas as pd
 from bayesnets.answers.table import Table
 from bayesnets.api.asking import Asker, product_index, report_sampling, share_of
 from bayesnets.api.given import described, positions_of
-from bayesnets.core.arrays import Floats
+from bayesnets.core.arrays import BLANK, Floats
 from bayesnets.core.errors import InvalidInput, TooLarge
 from bayesnets.core.labels import as_list, listed, printable
 from bayesnets.core.model import JointModel
@@ -85,7 +85,7 @@ def make_table(
 
 
 def rows_to_count(asker: Asker, data: Data | None, weights: Any) -> Coded | None:
-    """The frame given as `support_from`, over the model's variables."""
+    """The frame given as `support_from`, over the model's variables, less what a fit leaves out."""
     if data is None:
         return None
     frame, variables = as_frame(data), asker.model.variables
@@ -93,7 +93,9 @@ def rows_to_count(asker: Asker, data: Data | None, weights: Any) -> Coded | None
         check_not_frequencies(frame, asker.model.names.labels)
     found = recode(frame, variables)
     say(*found.notes)
-    return Coded(variables, found.filled_out(len(variables)), weights_of(frame, weights)[0])
+    rows = Coded(variables, found.filled_out(len(variables)), weights_of(frame, weights)[0])
+    target = asker.model.target
+    return rows.take(rows.codes[target] != BLANK) if target in found.present else rows
 
 
 def _check_apart(asker: Asker, *groups: Sequence[int]) -> None:

@@ -22,16 +22,26 @@ Label: TypeAlias = Hashable
 NUMBER = re.compile(r"[+-]?(\d+(?:\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _SHORT_WORD = re.compile(r"no|\d+(st|nd|rd|th)")
 _MIDNIGHT = re.compile(r"(?<=^\d{4}-\d\d-\d\d)[ T]00:00:00$")
+_LONG_DECIMAL = re.compile(r"\d+\.\d*(0{8}|9{8})\d\b")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def plain(label: Any) -> Label:
     """A NumPy scalar as the Python value that it holds; anything else as it is."""
+    if isinstance(label, np.float32):  # 0.1 is the label that the user sees, not 0.10000000149
+        return float(str(label))
     return label.item() if isinstance(label, np.number | np.bool_ | np.str_) else label
 
 
 def _text(value: Label) -> str:
-    return _MIDNIGHT.sub("", unicodedata.normalize("NFC", str(value)).strip())
+    return _written(value, unicodedata.normalize("NFC", str(value)).strip())
+
+
+def _written(value: Label, text: str) -> str:
+    """Without a date's midnight, or the rounding error that pandas leaves in an interval's ends."""
+    if hasattr(value, "closed"):
+        return _LONG_DECIMAL.sub(lambda found: f"{float(found[0]):.14g}", text)
+    return _MIDNIGHT.sub("", text)
 
 
 def spelling(value: Label) -> Label:
@@ -75,7 +85,7 @@ def printable(label: Label) -> str:
     >>> print(printable("a\x1b[2J"))
     a\x1b[2J
     """
-    return _CONTROL.sub(lambda found: repr(found.group())[1:-1], _MIDNIGHT.sub("", str(label)))
+    return _CONTROL.sub(lambda found: repr(found.group())[1:-1], _written(label, str(label)))
 
 
 def listed(labels: Iterable[Label], most: int = 12) -> str:

@@ -5,12 +5,13 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from numbers import Real
 from typing import Any
 
-from bayesnets.core.errors import InvalidInput, TooLarge
-from bayesnets.core.labels import NUMBER, Label, Matcher
+from bayesnets.core.errors import InvalidInput, TooLarge, UnknownLabel
+from bayesnets.core.labels import NUMBER, Label, Matcher, listed, plain
 from bayesnets.core.limits import MAX_STATES
 
 BLANK_STATE = "(blank)"  # the last state of a full joint's feature that has blanks
@@ -58,18 +59,32 @@ class Variable:
     def _matcher(self) -> Matcher:
         return Matcher(self.states, "state", repr(self.name))
 
+    @cached_property
+    def _ranges(self) -> list[tuple[int, Any]]:
+        """The states that are pandas intervals of numbers, as from `pd.cut`, with their codes."""
+        return [x for x in enumerate(self.states) if isinstance(getattr(x[1], "left", None), Real)]
+
     def find(self, value: Any) -> int | None:
         """The code of the state that the value spells or falls in, or None."""
-        if self.edges is not None:
-            if isinstance(value, str) and NUMBER.fullmatch(value.strip()):
-                value = float(value)
-            if isinstance(value, Real) and not math.isnan(value):
-                return bisect.bisect_left(self.edges, float(value))
+        if self.edges is not None or self._ranges:
+            number = plain(value)
+            if isinstance(number, str) and NUMBER.fullmatch(number.strip()):
+                number = float(number)
+            if isinstance(number, Real | Decimal) and not math.isnan(number := float(number)):
+                if self.edges is not None:
+                    return bisect.bisect_left(self.edges, number)
+                if len(inside := [code for code, x in self._ranges if number in x]) == 1:
+                    return inside[0]
         return self._matcher.find(value)
 
     def code(self, value: Any) -> int:
         """As `find`, but an unknown value is an error."""
         found = self.find(value)
+        if found is None and self.edges is not None:
+            raise UnknownLabel(
+                f"{value!r} is neither a number nor a bin of {self.name!r}. For a range, list its "
+                f"bins among {listed(self.states)}, or fit again with its ends in bins=."
+            )
         return self._matcher.index(value) if found is None else found
 
 

@@ -20,6 +20,7 @@ from bayesnets.inference.evidence import Evidence
 from bayesnets.inference.exact import ExactEngine
 from bayesnets.inference.joint import JointEngine
 from bayesnets.inference.matching import matching_weight
+from bayesnets.inference.support import is_entry
 
 JEFFREYS = 0.5
 
@@ -82,7 +83,7 @@ class TableUncertainty:
         if _settled(event, evidence, self.model):
             return _certain(evidence.rows)
         child = next(iter(event))
-        if len(event) == 1 and self._is_entry(child, evidence):
+        if len(event) == 1 and is_entry(self.model, child, evidence):
             return self._entry(child, event[child], evidence)
         engine = self._engine.within(max_memory)
         mean, variance = np.empty((2, evidence.rows))
@@ -94,10 +95,6 @@ class TableUncertainty:
             size = np.maximum(mean * (1 - mean) / variance - 1, 1e-3)
             size = np.where((variance > 1e-15 * (mean * (1 - mean)) ** 2), size, np.nan)
             return Beta(mean * size, (1 - mean) * size, np.ones(len(size)), np.ones(len(size)))
-
-    def _is_entry(self, child: int, evidence: Evidence) -> bool:
-        below = self.model.ancestors([*evidence.columns, *evidence.soft])[child]
-        return not below and set(self.model.parents[child]) <= set(evidence.columns)
 
     def _entry(self, child: int, marks: Floats, evidence: Evidence) -> Beta:
         family, cells = self.model.families[child], self._cells[child]

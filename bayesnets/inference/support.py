@@ -33,14 +33,23 @@ def prior_alone(model: AnyModel, event: Sequence[int], evidence: Evidence) -> Fl
     """Rows for which a table of the event has no data, and the answer is what no data gives."""
     if isinstance(model, JointModel):
         return rows_behind(JointEngine(model).stored, evidence) == 0
+    counted, (first, *others) = _counted_with(model, set(event)), event
+    if model.by_em and not others and first in counted and is_entry(model, first, evidence):
+        return _in_family(model, first, evidence) == 0  # EM's guesses at blanks are not data
     empty = np.zeros(evidence.rows, np.bool_)
-    for child in _counted_with(model, set(event)):
+    for child in counted:
         empty |= _in_family(model, child, evidence) == 0
     if empty.any():
         some = evidence.take(np.flatnonzero(empty))
         now, before = (engine_for(m).posterior(event, some) for m in (model, _before_data(model)))
         empty[empty] = np.isclose(now, before, rtol=1e-9, atol=0).all(axis=1)
     return empty
+
+
+def is_entry(model: Model, child: int, evidence: Evidence) -> bool:
+    """Whether the child's distribution under this evidence is one row of its own table."""
+    below = model.ancestors([*evidence.columns, *evidence.soft])[child]
+    return not below and set(model.parents[child]) <= set(evidence.columns)
 
 
 def _counted_with(model: Model, members: Iterable[int]) -> list[int]:

@@ -27,12 +27,16 @@ MAX_FEATURES = 3000  # every pair of them is counted
 BATCH = 2**20  # cells counted or scored at once
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Augmented(Recipe):
     """`families` says what to count and `parents_from` reads the counts, so chunks can be added."""
 
     k: int = 1
     tree: bool = False
+
+    @property
+    def name(self) -> str:
+        return "tan" if self.tree else "kdb"
 
     def parents(self, data: Coded) -> Parents:
         sizes = data.sizes.tolist()

@@ -31,6 +31,7 @@ from bayesnets.tabular.rows import Rows, added
 
 TOLERANCE = 1e-8  # a round that gains less than this for each row is the last
 MOST_ROUNDS = 1000
+RESIDUE = 1e-6  # of the largest count
 LEAST = 1e-100  # keeps an entry that underflows from making rows impossible
 
 
@@ -104,12 +105,24 @@ class Fitting:
         return Round(values, objective, counts + self.settled)
 
     def model(self, last: Round) -> Model:
-        start, families = self.engine.model, []
-        for family, cells in zip(start.families, self.engine.tables_in(last.cells), strict=True):
+        start, families, every = self.engine.model, [], self._without_residue(last.cells)
+        for family, cells in zip(start.families, self.engine.tables_in(every), strict=True):
             with np.errstate(invalid="ignore"):
                 table = np.ascontiguousarray(cells / cells.sum(axis=-1, keepdims=True))
             families.append(Family(family.parents, table, family.counts))
         return replace(start, families=tuple(families), by_em=True)
+
+    def _without_residue(self, cells: Floats) -> Floats:
+        """Without a prior, a cell that no row needs only fades. Make it the zero that it tends to.
+
+        Else the rows below it, which have no data, would be estimated from what is left of it. One
+        more round restores any cell that some row does need, and makes the tables agree.
+        """
+        fading = (self.settled == 0) & (cells < RESIDUE * min(cells.max(), 1e4))
+        if not cells[fading & (np.bincount(self._rows)[self._rows] > 1)].any():
+            return cells
+        cells = self.round(self._normalised(np.where(fading, 0, cells))).cells
+        return np.where(cells < LEAST**0.5, 0, cells)
 
     def _normalised(self, cells: Floats) -> Floats:
         """A row without any count becomes even. What is no table's entry stays 1."""

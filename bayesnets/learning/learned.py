@@ -13,7 +13,7 @@ from bayesnets.learning.search.run import find_graph
 from bayesnets.tabular.count import Coded
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Learned(Recipe):
     options: Options = field(default_factory=Options)
 

@@ -1,22 +1,32 @@
 """Recipes: graphs described by a rule, which become arcs once the data is known."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from bayesnets.core.errors import InvalidInput
-from bayesnets.core.labels import Label, as_list, plain
+from bayesnets.core.labels import Label, as_list, listed, plain
 from bayesnets.core.model import Parents, parents_first
 from bayesnets.tabular.count import Coded
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Recipe(ABC):
     """`features=None` means all the other columns, but for identifiers."""
 
     target: Label | None = None
     features: tuple[Label, ...] | None = None
+
+    @property
+    def name(self) -> str:
+        """What prints call it, unless the user names it."""
+        return type(self).__name__.lower()
+
+    def __repr__(self) -> str:
+        target = "" if self.target is None else f" for {self.target!r}"
+        features = "" if self.features is None else f" on {listed(self.features, most=8)}"
+        return f"<Recipe: {self.name}{target}{features}>"
 
     @abstractmethod
     def parents(self, data: Coded) -> Parents:
@@ -29,6 +39,8 @@ class Naive(Recipe):
 
 
 class FullJoint(Recipe):
+    name = "full joint"
+
     def order(self, data: Coded) -> list[int]:
         """The variables with the target last."""
         every = list(range(len(data.variables)))
@@ -39,10 +51,11 @@ class FullJoint(Recipe):
         return tuple(tuple(order[: order.index(child)]) for child in range(len(order)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Explicit(Recipe):
     """The user's own graph, over `features`."""
 
+    name = "graph"
     graph: Parents = ()
 
     def parents(self, data: Coded) -> Parents:
@@ -64,12 +77,15 @@ def full_joint(target: Label | None = None, features: Iterable[Label] | None = N
     >>> list(bn.fit(bn.datasets.titanic(), bn.full_joint("Outcome", ["Age", "Class"])).graph.edges)
     [('Age', 'Class'), ('Age', 'Outcome'), ('Class', 'Outcome')]
     """
-    return FullJoint(target, feature_list(features))
+    return FullJoint(None if target is None else required(target), feature_list(features))
 
 
 def required(target: Label) -> Label:
-    if target is None or isinstance(target, list | set | dict):
-        raise InvalidInput(f"The target must be the name of one column, not {target!r}.")
+    if target is None or not isinstance(target, Hashable):
+        raise InvalidInput(
+            f"The target must be the name of one of the table's columns, not a "
+            f"{type(target).__name__}. If the labels are apart, add them with assign()."
+        )
     return target
 
 

@@ -77,7 +77,7 @@ def connected(address: str) -> Iterator[Any]:
         import dask
         from distributed import Client
     except ImportError:
-        raise InvalidInput("A cluster needs Dask: pip install 'bayesnets[dask]'.") from None
+        raise InvalidInput('A cluster needs Dask: pip install "bayesnets[dask]".') from None
     try:
         client = Client(address, timeout=PATIENCE)
     except (OSError, ValueError):

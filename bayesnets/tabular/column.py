@@ -32,7 +32,8 @@ class Column:
 
     @property
     def numeric(self) -> bool:
-        return not self.declared and self.values.dtype.kind in "iuf"
+        numbers = self.values.dtype.kind in "iuf" or self.values.inferred_type == "decimal"
+        return numbers and not self.declared
 
     @property
     def dated(self) -> bool:

@@ -23,6 +23,8 @@ from bayesnets.tabular.count import Coded
 from bayesnets.tabular.frames import Data, as_frame, column_names, weights_of
 from bayesnets.tabular.recode import codes_of_values, conversion_work
 
+MOST_WHOLE_CLASSES = 30  # a target with more whole numbers is likelier a measurement than codes
+
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
@@ -161,7 +163,13 @@ class Request:
 
     def notes_on_bins(self, variables: Sequence[Variable]) -> list[str]:
         binned = [v.name for v in variables if v.edges is not None and v.name not in self.bins]
-        return [f"Cut {listed(binned)} into quantile bins; bins= sets others."] if binned else []
+        notes = [f"Cut {listed(binned)} into quantile bins; bins= sets others."] if binned else []
+        first = variables[0]
+        kinds = set(map(type, first.states)) if first.name == self.target else {str}
+        most = binning.MOST_LABELS if float in kinds else MOST_WHOLE_CLASSES
+        if kinds <= {int, float} and first.size > most and first.name not in self.states:
+            notes.append(f"Took each number in {first.name!r} as a class; bins= makes ranges.")
+        return notes
 
 
 def encode(
@@ -179,6 +187,8 @@ def encode(
     Without `features`, every other column is one, but for those that `screening` rules out.
     """
     frame = as_frame(data)
+    if np.ndim(weights) and features is None and target != (held := weights_of(frame, weights)[1]):
+        weights = weights if held is None else held  # so that their column is no variable
     request = Request.of(column_names(frame), target, features, weights, states, bins, default_bins)
     columns, frequencies, totals, threads = request.read(frame)
     notes = request.notes_on_rows(totals)

@@ -1,7 +1,7 @@
 """What callers pass as data: a frame or a path, the names of its columns, and weights."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +13,7 @@ from bayesnets.core.files import PathLike
 from bayesnets.core.labels import Label, Matcher
 from bayesnets.core.notes import say
 from bayesnets.core.variable import Variable
+from bayesnets.tabular.screening import named_like_counts
 
 Data: TypeAlias = pd.DataFrame | PathLike
 
@@ -26,9 +27,12 @@ def as_frame(data: Data, variables: Sequence[Variable] = (), **options: Any) -> 
             say(*source.notes)
             return source.whole()
     if not isinstance(data, pd.DataFrame):
-        raise InvalidInput(
-            f"The data must be a pandas DataFrame or a path, not a {type(data).__name__}."
-        )
+        kind, remedy = type(data).__name__, ""
+        if hasattr(data, "map_partitions"):
+            kind, remedy = f"Dask {kind}", " This call needs the rows in memory: use compute()."
+        elif isinstance(data, Mapping | pd.Series):
+            remedy = " For one row, pass pd.DataFrame([row])."
+        raise InvalidInput(f"The data must be a pandas DataFrame or a path, not a {kind}.{remedy}")
     return data
 
 
@@ -64,4 +68,15 @@ def weights_of(frame: pd.DataFrame, weights: Any) -> tuple[Floats | None, Label 
             f"The weight of row {frame.index[bad[0]]} is {numbers[bad[0]]}. "
             "Weights must be finite numbers, none blank or negative."
         )
-    return numbers, name
+    return numbers, _column_behind(frame, weights, numbers) if name is None else name
+
+
+def _column_behind(frame: pd.DataFrame, weights: Any, numbers: Floats) -> Label | None:
+    """The column that the weights were taken from, known by their name or else by its own."""
+    names = frame.columns.tolist()
+    own = [x for x in names if isinstance(weights, pd.Series) and x == weights.name]
+    for name in (*own, *named_like_counts(names, ())):
+        column = frame[name]
+        if column.ndim == 1 and column.dtype.kind in "iuf" and (column == numbers).all():
+            return name
+    return None

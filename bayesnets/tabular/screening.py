@@ -14,6 +14,7 @@ from bayesnets.tabular.profile import Profile
 
 FEW = 10  # a column with fewer distinct values than this is never an identifier
 _COUNT_NAMES = {"freq", "frequency", "count", "counts", "n"}
+_PANDAS_NAMES = {"size", "0", "proportion"}
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id|^index|^row.?(names?|number)?|^unnamed: 0)$|[a-z]I[dD]$")
 
 
@@ -52,14 +53,20 @@ def _numbers_the_rows(profile: Profile) -> bool:
 
 
 def named_like_counts(names: Iterable[Label], named: Sequence[Label]) -> list[Label]:
-    return [x for x in names if str(x).strip().casefold() in _COUNT_NAMES and x not in named]
+    every = list(names)
+    found = [x for x in every if str(x).strip().casefold() in _COUNT_NAMES]
+    # The last column as pandas names it, after groupby(...).size() or value_counts(normalize=True).
+    found += [x for x in every[1:][-1:] if str(x) in _PANDAS_NAMES and isinstance(every[0], str)]
+    return [x for x in found if x not in named]
 
 
 def check_not_frequencies(frame: pd.DataFrame, named: Sequence[Label]) -> None:
     """Refuse a table that lists each combination once beside a count that is not `named`."""
     for name in named_like_counts(frame.columns.tolist(), named):
         counts = frame[name]
-        if counts.dtype.kind not in "iuf" or not ((counts >= 0) & (counts % 1 == 0)).all():
+        if counts.dtype.kind not in "iuf" or not (counts >= 0).all():
+            continue
+        if (counts % 1).any() and abs(counts.sum() - 1) > 1e-6:  # neither counts nor shares
             continue
         others = [column_of(other, frame[other]) for other in frame.columns if other != name]
         labels = [
@@ -67,7 +74,7 @@ def check_not_frequencies(frame: pd.DataFrame, named: Sequence[Label]) -> None:
             for column in others
             if not column.numeric
             or (
-                len(column.values) <= MOST_LABELS
+                0 < len(column.values) <= MOST_LABELS
                 and not _numbers_the_rows(Profile.of(column, None))
             )
         ]
@@ -75,5 +82,5 @@ def check_not_frequencies(frame: pd.DataFrame, named: Sequence[Label]) -> None:
             raise InvalidInput(
                 f"The table lists each combination once, so {name!r} looks like how often each "
                 f"occurred. Pass weights={name!r} (sample_weight= for a classifier); if it is an "
-                "ordinary column, rename it."
+                "ordinary column, rename it or name it in features=."
             )

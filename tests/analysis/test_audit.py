@@ -145,3 +145,11 @@ def test_the_command_exports_the_findings(capsys):
     main(["audit", "titanic", "--protected", "gender", "--drops", "1", "--format", "json"])
     records = json.loads(capsys.readouterr().out)
     assert [x["column"] for x in records if x["kind"] == "drop"] == [None, "Outcome"]
+
+
+def test_a_protected_number_is_looked_for_in_ranges():
+    frame = noise(500, 2).drop(columns="group")
+    frame["age"] = np.random.default_rng(1).uniform(18, 80, 500).round(2)
+    assert not bn.audit(frame, "age").leak
+    found = bn.audit(frame.assign(retired=frame["age"] > 64), "age")
+    assert found.leak and found.columns["column"][0] == "retired"

@@ -11,7 +11,8 @@ from tests.answers.pictures import AWKWARD, svg_texts
 @pytest.fixture
 def figure():
     figure = style.new_figure(5, 3)
-    figure.subplots().barh(AWKWARD, range(1, len(AWKWARD) + 1))
+    places = range(1, len(AWKWARD) + 1)
+    figure.subplots().barh(places, places, tick_label=AWKWARD)
     return figure
 
 

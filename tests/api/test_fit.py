@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -158,3 +160,66 @@ WIDE = pd.DataFrame(np.tile(np.arange(10)[:, None], 12))
 def test_bad_input_says_what_to_do(people, call, error, words):
     with pytest.raises(error, match=words):
         call(people)
+
+
+@pytest.mark.parametrize(
+    "counted",
+    [
+        lambda rows: rows.groupby(list(rows), observed=True, as_index=False).size(),
+        lambda rows: rows.groupby(list(rows), observed=True).size().reset_index(),
+        lambda rows: rows.value_counts().reset_index(),
+        lambda rows: rows.value_counts(normalize=True).reset_index(),
+    ],
+)
+def test_the_counts_that_pandas_makes_are_weights_and_never_a_variable(people, counted):
+    table, recipe = counted(people), bn.naive("Outcome")
+    name = table.columns[-1]
+    with pytest.raises(bn.InvalidInput, match=f"weights={name!r}"):
+        bn.fit(table, recipe)
+    with pytest.raises(bn.InvalidInput, match=f"weights={name!r}"):
+        bn.fit(people, recipe).score(table)
+    for weights in (name, table[name], table[name].to_numpy()):
+        net = bn.fit(table, recipe, prior=bn.NoPrior(), weights=weights)
+        assert set(net.states) == set(people)
+        assert net.probability({"Outcome": "death"}) == pytest.approx(1490 / 2201)
+
+
+def test_a_column_given_as_weights_is_no_feature_in_any_call(people):
+    table = people.value_counts().reset_index(name="w")
+    scores = (bn.evaluate(bn.naive("Outcome"), table, weights=x).scores for x in ("w", table["w"]))
+    pd.testing.assert_frame_equal(*scores)
+    assert "w" not in bn.information_gain(table, "Outcome", weights=table["w"])
+    model = bn.Classifier("joint").fit(table, "Outcome", table["w"])
+    assert "w" not in model.graph and model.score(table, "Outcome", "w") == 1740 / 2201
+    kept = bn.evaluate(bn.naive("Outcome", ["w"]), table, weights=table["w"])
+    assert kept.rows == 2201
+
+
+@pytest.mark.parametrize("kind", [np.float32, lambda x: Decimal(str(x))])
+def test_a_number_of_any_type_falls_in_the_same_bin_alone_as_in_a_frame(kind):
+    rows = pd.DataFrame({"x": [kind(at / 10) for at in range(30)], "y": np.arange(30) > 11})
+    net = bn.fit(rows, bn.naive("y"))
+    assert net.states["x"][1] == "(0.5, 1.1]"
+    alone = [net.query("y", {"x": rows["x"].iloc[at]}) for at in range(30)]
+    np.testing.assert_allclose(alone, net.predict_proba(rows))
+
+
+def test_a_column_cut_by_pandas_takes_raw_numbers():
+    raw = pd.DataFrame({"x": np.arange(321, 361) / 10, "y": np.arange(40) > 19})
+    cut = raw.assign(x=pd.qcut(raw["x"], 2))
+    net = bn.fit(cut, bn.naive("y"))
+    assert net.predict(raw).tolist() == net.predict(cut).tolist() == raw["y"].tolist()
+    assert "(32.099, 34.05]" in str(net.table({"y": True}, "x"))
+    assert net.query("y", {"x": "(32.099, 34.05]"}).equals(net.query("y", {"x": 33}))
+
+
+def test_two_ends_are_not_taken_for_two_bins():
+    net = bn.fit(pd.DataFrame({"x": np.arange(40) / 2, "y": np.arange(40) > 9}), bn.naive("y"))
+    with pytest.raises(bn.UnknownLabel, match="For a range, list its bins"):
+        net.query("y", {"x": (1, 18)})
+
+
+def test_a_measurement_as_the_target_gets_a_note():
+    rows = pd.DataFrame({"mass": np.arange(80) // 2 * 25, "sex": ["f", "m"] * 40})
+    assert "each number in 'mass' as a class" in bn.fit(rows, bn.naive("mass")).notes[0]
+    assert not bn.fit(rows, bn.naive("mass"), bins={"mass": 3}).notes

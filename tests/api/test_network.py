@@ -204,3 +204,26 @@ def test_a_value_that_rules_a_class_out_explains_all(six):
 def test_bad_questions_say_what_to_do(call, error, words):
     with pytest.raises(error, match=words):
         call(ab())
+
+
+def test_support_leaves_out_the_rows_that_the_fit_did(people):
+    holed = people.assign(Outcome=people["Outcome"].mask(people.index % 3 == 0))
+    models = {x.name: bn.fit(holed, x) for x in (bn.naive("Outcome"), bn.full_joint("Outcome"))}
+    found = bn.compare(models, {"Outcome": "death"}, "Class", "Age", support_from=holed)
+    expected = pd.crosstab(*(holed.dropna()[name] for name in ("Class", "Age"))).to_numpy()
+    assert all((table.support.to_numpy() == expected).all() for table in found.tables.values())
+
+
+@pytest.mark.parametrize(
+    ("label", "dtype", "widened"),
+    [
+        (0.2, "float32", "float32"),
+        (3, "Int8", "Int8"),
+        (300, "Int8", "Int64"),
+        (2.5, "Int64", "Float64"),
+    ],
+)
+def test_impute_widens_a_column_only_if_it_must(label, dtype, widened):
+    net = bn.fit(pd.DataFrame({"x": [1, label, label], "y": list("nyy")}), bn.naive("y"))
+    filled = net.impute(pd.DataFrame({"x": pd.Series([1, None], dtype=dtype), "y": list("ny")}))
+    assert filled["x"].tolist() == pytest.approx([1, label]) and filled["x"].dtype == widened

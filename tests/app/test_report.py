@@ -30,7 +30,7 @@ def _few_draws(monkeypatch):
 
 
 def section(made, name):
-    markup = re.search(f'<section id="{name}">(.*?)</section>', made.html, re.DOTALL)[1]
+    markup = re.search(f'<section[^>]* id="{name}">(.*?)</section>', made.html, re.DOTALL)[1]
     return " ".join(html.unescape(re.sub("<[^>]*>", " ", markup)).split())
 
 

@@ -78,3 +78,18 @@ def test_it_says_so_if_it_does_not_converge(monkeypatch):
     rows = with_blanks(bn.datasets.titanic(), random, 0.6)
     with pytest.warns(bn.Note, match="did not converge"):
         bn.fit(rows, [("Class", "Outcome")])
+
+
+@pytest.mark.parametrize("blanks", [1, 20, 300])
+def test_a_guess_at_a_blank_does_not_make_data_of_an_empty_cell(blanks):
+    people = bn.datasets.titanic()
+    crew = people[people["Class"] == "crew"].sample(blanks, random_state=0)
+    people.loc[crew.index, "Age"] = None
+    arcs = [("Class", "Age"), ("Class", "Outcome"), ("Age", "Outcome")]
+    for prior in (bn.BDeu(), bn.NoPrior()):
+        net = bn.fit(people, arcs, prior=prior)
+        fallback = net.table({"Outcome": "death"}, "Class", "Age").fallback
+        assert fallback.loc["crew", "child"] and fallback.to_numpy().sum() == 1
+    assert net.probability({"Outcome": "death"}, {"Class": "crew"}) == pytest.approx(673 / 885)
+    with pytest.raises(bn.ImpossibleEvidence):
+        net.query("Outcome", {"Class": "crew", "Age": "child"})

@@ -29,9 +29,10 @@ from bayesnets.core.labels import Label
 from bayesnets.core.notes import say
 from bayesnets.core.priors import DEFAULT_PRIOR, Prior
 from bayesnets.learning.recipes import feature_list, naive, required
-from bayesnets.tabular.binning import entropy
+from bayesnets.tabular.binning import DEFAULT_BINS, MOST_LABELS, entropy
+from bayesnets.tabular.column import column_of
 from bayesnets.tabular.count import Coded, blanks_as_states, count, distinct, frequencies
-from bayesnets.tabular.frames import Data
+from bayesnets.tabular.frames import Data, as_frame, column_names
 
 FOLDS = 5
 REST = "naive on what is left"
@@ -69,12 +70,14 @@ def audit(
     level, drops = share("level", level), whole_number("drops", drops, 0)
     if test is not None and folds is not None:
         raise InvalidInput("Give one of test= and folds=; each says which rows to score.")
-    named = feature_list(features)
-    problem = pose(data, required(protected), [named], test=test, weights=weights, bins=bins)
+    frame, named = as_frame(data), feature_list(features)
+    bins, notes = _with_protected(frame, required(protected), bins)
+    problem = pose(frame, protected, [named], test=test, weights=weights, bins=bins)
+    notes += [note.replace("the target", "the protected column") for note in problem.notes]
     coded = _checked(problem)
     folds = min(FOLDS, int(coded.total)) if folds is None else folds
     splits = splits_of(problem, folds, None, None, seed) if test is None else whole_table(problem)
-    say(*problem.notes)
+    say(*notes)
 
     risk = (1 - level) / 4
     search = Search.of(coded, pairs_to_try(coded))
@@ -113,8 +116,20 @@ def audit(
         pairs=findings.pairs(),
         drops=falling,
         searched=Searched(len(names) - 1, findings.values_tried, len(search.pairs)),
-        notes=problem.notes,
+        notes=tuple(notes),
     )
+
+
+def _with_protected(frame: pd.DataFrame, protected: Label, bins: Any) -> tuple[Any, list[str]]:
+    """Bins for a protected number too: nobody could guess it exactly, and it would seem safe."""
+    names = column_names(frame)
+    at = names.index(protected)
+    column = column_of(protected, frame.iloc[:, at])
+    labels = not column.numeric or len(column.values) <= MOST_LABELS
+    if labels or not isinstance(bins, Mapping | None) or at in map(names.find, bins or ()):
+        return bins, []
+    note = f"Cut {protected!r} into {DEFAULT_BINS} quantile bins to look for; bins= sets others."
+    return {protected: DEFAULT_BINS, **(bins or {})}, [note]
 
 
 def _checked(problem: Problem) -> Coded:

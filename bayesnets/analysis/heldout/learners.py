@@ -22,9 +22,8 @@ from bayesnets.core.variable import Variable
 from bayesnets.inference.decision import decide
 from bayesnets.inference.engine import engine_for
 from bayesnets.inference.evidence import Evidence
-from bayesnets.learning.augmented import Augmented
 from bayesnets.learning.estimate import estimate
-from bayesnets.learning.recipes import Explicit, FullJoint, Recipe, as_recipe
+from bayesnets.learning.recipes import Recipe, as_recipe, required
 from bayesnets.tabular.column import column_of
 from bayesnets.tabular.count import Coded
 from bayesnets.tabular.frames import Data, as_frame
@@ -169,6 +168,7 @@ def pose_for(
         target = next((x for x in aimed + [x.target for x in fitted] if x is not None), None)
     if target is None:
         raise InvalidInput("No model names a target. Say which column to predict with target=.")
+    target = required(target)
     expected = next((x.variables for x in fitted if x.variables), ())
     data = as_frame(data, expected, others=True)  # so that the label "007" is not read as 7
     if expected and options.get("test") is not None:
@@ -231,8 +231,4 @@ def _name_of(model: Any) -> str:
         return type(model).__name__
     if isinstance(model, Network):
         return "network"
-    if isinstance(model, Augmented):
-        return "tan" if model.tree else "kdb"
-    if isinstance(model, Explicit) or not isinstance(model, Recipe):
-        return "graph"
-    return "full joint" if isinstance(model, FullJoint) else type(model).__name__.lower()
+    return model.name if isinstance(model, Recipe) else "graph"

@@ -14,7 +14,6 @@ from bayesnets.core.errors import InvalidInput, TooLarge
 from bayesnets.core.labels import Label, Matcher, in_order, listed
 from bayesnets.core.notes import counted
 from bayesnets.core.variable import Variable
-from bayesnets.tabular.binning import MOST_LABELS
 from bayesnets.tabular.column import column_of
 from bayesnets.tabular.count import Coded, count, count_each
 from bayesnets.tabular.encode import encode
@@ -102,6 +101,7 @@ def pose(
         coded = encode(frame, target, usual + more, **options).data
 
     held = weights_of(frame, weights)[1]
+    held = None if held in (target, *usual, *named) else held
     positions = np.flatnonzero(frame[target].notna())
     scored = (
         None
@@ -207,8 +207,6 @@ def _with_classes(
             f"{target.name!r} has {target.size:,} classes, and the limit for scoring is "
             f"{MAX_CLASSES:,}. Merge some, or cut a numeric target into ranges with bins=."
         )
-    if target.size > MOST_LABELS and all(isinstance(x, float) for x in target.states):
-        notes.append(f"Took each number in {target.name!r} as a class; bins= cuts it into ranges.")
     coded.codes[0] = np.maximum(line, 0)  # only a row of weight zero can have lost its class
     return replace(coded, variables=(target, *coded.variables[1:])), notes
 

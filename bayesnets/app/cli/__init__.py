@@ -5,6 +5,7 @@ import re
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from cyclopts import App, Parameter
@@ -48,8 +49,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         listing = None if name in arguments[:1] else summary  # its own help is its docstring
         app.command(f"{__name__}.{module}:{name}", name=name, sort_key=order, help=listing)
     with warnings.catch_warnings():
-        warnings.simplefilter("default", Note)
-        warnings.showwarning = _show
+        warnings.simplefilter("always", Note)
+        warnings.showwarning = partial(_show, set())
         try:
             app(arguments)
             sys.stdout.flush()
@@ -60,8 +61,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
             sys.exit(141)
 
 
-def _show(message: Any, *_: Any, **__: Any) -> None:
-    print(f"note: {_with_flags(message)}", file=sys.stderr)
+def _show(said: set[str], message: Any, *_: Any, **__: Any) -> None:
+    if str(message) not in said:
+        said.add(str(message))
+        print(f"note: {_with_flags(message)}", file=sys.stderr)
 
 
 def _with_flags(message: Any) -> str:
@@ -74,4 +77,5 @@ def _with_flags(message: Any) -> str:
     def flag(found: re.Match[str]) -> str:
         return f"--{found[1].replace('_', '-')} {found[2]}".rstrip()
 
-    return printable(_KEYWORD.sub(flag, str(message)))
+    text = str(message).replace(" (sample_weight= for a classifier)", "")
+    return printable(_KEYWORD.sub(flag, text))

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from html import escape
-from importlib import metadata, resources
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from bayesnets import __version__
 from bayesnets.analysis.audit import audit
 from bayesnets.analysis.heldout.once import says_once
 from bayesnets.answers import markup, style
@@ -80,7 +81,9 @@ def report(
     state = headline_state(material, state)
     leaks, options = None, {"prior": prior, **material.options}
     if material.protected is not None:
-        leaks = audit(material.frame, material.protected, min_rows=least, seed=seed, **options)
+        edges = {x.name: x.edges for x in material.coded.variables if x.edges is not None}
+        same: Any = options | {"bins": edges}  # as in the rest of the page
+        leaks = audit(material.frame, material.protected, min_rows=least, seed=seed, **same)
     contest = hold_contest(material, prior, seed)
     networks = {
         name: fit(material.frame, recipe, **options) for name, recipe in contest.recipes.items()
@@ -121,5 +124,5 @@ def _template() -> Any:
         "counted": counted,
     }
     css = Markup(markup.CSS + read("report.css"))
-    constants = {"css": css, "version": metadata.version("bayesnets")}
+    constants = {"css": css, "version": __version__}
     return environment.from_string(read("report.html"), constants)

@@ -101,9 +101,10 @@ def _verdict(scores: Evaluation, curve: LearningCurve, good: list[Label]) -> str
     guess = f"against {accuracy[MAJORITY]:.1%} for always giving the commonest answer"
     if not good:
         best = accuracy[scores.beats.index].max()
+        but = ", by accuracy or log-loss" * bool(scores.beats.any(axis=None))
         return (
-            f"No model predicts {target} clearly better than guessing. On rows that it never saw, "
-            f"the best is right {best:.1%} of the time, {guess}."
+            f"No model predicts {target} clearly better than guessing{but}. On rows that it never "
+            f"saw, the best is right {best:.1%} of the time, {guess}."
         )
     choice, *equals = good
     won = scores.beats.loc[choice]

@@ -114,9 +114,9 @@ def _axes(material: Material) -> tuple[list[Label], list[Label]]:
         return new and math.prod(len(x.common) for x in every) <= room and whole <= 20 * MOST_CELLS
 
     def merit(at: int) -> float:
-        """The gain in bits, less about what so many cells would gain by chance."""
+        """The gain in bits, less twice what so many cells would gain by chance (Akaike's rule)."""
         cells = count(coded, [*chosen, at, 0]).reshape(-1, len(material.target.states))
-        luck = np.count_nonzero(cells) / (2 * math.log(2) * coded.total)
+        luck = cells.any(axis=1).sum() * (cells.shape[1] - 1) / (math.log(2) * coded.total)
         return float(gain(cells, coded.total) - luck)
 
     while len(chosen) < MOST_VARIABLES and (fitting := [*filter(fits, range(1, len(columns)))]):

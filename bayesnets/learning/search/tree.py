@@ -1,6 +1,5 @@
 """The tree whose arcs carry the most mutual information (Chow and Liu, 1968)."""
 
-import networkx as nx
 import numpy as np
 from scipy.sparse import csgraph
 
@@ -44,9 +43,34 @@ def _spanning_tree(worth: Floats) -> Flags:
 
 
 def _branching(worth: Floats) -> Flags:
-    """Where direction matters, Edmonds's algorithm, which is far slower."""
-    arcs = np.zeros(worth.shape, bool)
-    graph = nx.from_numpy_array(worth.T, create_using=nx.DiGraph)
-    for parent, child in nx.maximum_branching(graph).edges:
-        arcs[child, parent] = True
-    return arcs
+    """Where direction matters: Edmonds's algorithm, on a matrix. networkx's takes minutes.
+
+    Each variable takes its best arc, or none, which is an arc from a made-up root. A cycle becomes
+    one node, for which an arc is worth what it gains over the arc that it would replace.
+    """
+    size = len(worth)
+    gains = np.column_stack([np.where(worth > 0, worth, -np.inf), np.zeros(size)])
+    origins = np.arange(gains.size).reshape(gains.shape)  # the arc that each entry stands for
+    members, settled, taken = [[at] for at in range(size)], {size}, []
+    for node in range(size):
+        path: list[int] = []
+        while node not in settled:
+            parent = int(gains[node].argmax())
+            taken.append((members[node], origins[node, parent]))
+            gains[node] -= gains[node, parent]
+            path.append(node)
+            if parent in path:
+                path, cycle = path[: (at := path.index(parent))], path[at:]
+                for values, arcs in ((gains, origins), (gains.T, origins.T)):
+                    best = np.array(cycle)[values[cycle].argmax(axis=0)], np.arange(values.shape[1])
+                    values[parent], arcs[parent] = values[best], arcs[best]
+                gains[:, cycle[1:]] = gains[parent, parent] = -np.inf
+                members[parent] = [each for part in cycle for each in members[part]]
+                settled.update(cycle[1:])
+            node = parent
+        settled.update(path)
+    chosen, entered = np.zeros(gains.shape, bool), np.zeros(size, bool)
+    for inside, arc in reversed(taken):  # an arc into a cycle replaces that member's own
+        if not entered[inside].any():
+            chosen.flat[arc] = entered[arc // (size + 1)] = True
+    return chosen[:, :size]

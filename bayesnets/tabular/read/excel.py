@@ -15,7 +15,7 @@ def sheet_grid(file: File, wanted: str | None) -> Grid:
         import python_calamine as calamine
     except ImportError:
         raise InvalidInput(
-            f"{file.name} is a workbook, which needs an extra: pip install 'bayesnets[excel]'."
+            f'{file.name} is a workbook, which needs an extra: pip install "bayesnets[excel]".'
         ) from None
     try:
         with file.path.open("rb") as stream:

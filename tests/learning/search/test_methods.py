@@ -11,6 +11,7 @@ import bayesnets as bn
 from bayesnets.learning.search import climbing, ordering, walk
 from bayesnets.learning.search.borrowed import g_test
 from bayesnets.learning.search.options import METHODS
+from bayesnets.learning.search.tree import _branching
 from bayesnets.tabular.encode import encode
 from tests.learning.search.graphs import (
     best_score,
@@ -168,3 +169,14 @@ class TestBlanks:
         frame = frame.mask(np.random.default_rng(1).random(frame.shape) < 0.3)
         table = frame.value_counts(dropna=False).reset_index()
         assert links(bn.learn_structure(table, weights="count")) == {"AB", "BC"}
+
+
+@pytest.mark.parametrize("size", [1, 2, 5, 12, 30])
+def test_the_best_branching_is_as_heavy_as_that_of_networkx(size):
+    random = np.random.default_rng(size)
+    for share in (0.15, 0.4, 1) * 5:
+        worth = random.integers(1, 9, (size, size)) * (random.random((size, size)) < share) * 1.0
+        np.fill_diagonal(worth, 0)
+        ours = nx.from_numpy_array((worth * _branching(worth)).T, create_using=nx.DiGraph)
+        theirs = nx.maximum_branching(nx.from_numpy_array(worth.T, create_using=nx.DiGraph))
+        assert nx.is_branching(ours) and ours.size("weight") == theirs.size("weight")
