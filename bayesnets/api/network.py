@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from bayesnets.api import editing, rows
+from bayesnets.api import editing, imputing, rows
 from bayesnets.api.asking import Asker, EngineName, report_sampling
 from bayesnets.api.given import Event, Given, event_of, evidence_of, positions_of
 from bayesnets.core.checks import whole_number
@@ -321,7 +321,7 @@ class Network:
         self, frame: Data, *, unknown: Unknown = "blank", max_memory: float = MAX_MEMORY
     ) -> pd.DataFrame:
         """A copy with each row's blanks set to their most probable joint state."""
-        return rows.impute(self._asker, self._asker.exact(max_memory), as_frame(frame), unknown)
+        return imputing.impute(self._asker, self._asker.exact(max_memory), as_frame(frame), unknown)
 
     def sample(
         self, n: int, given: Given = None, *, seed: Any = None, max_memory: float = MAX_MEMORY

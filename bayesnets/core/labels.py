@@ -23,6 +23,7 @@ NUMBER = re.compile(r"[+-]?(\d+(?:\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _SHORT_WORD = re.compile(r"no|\d+(st|nd|rd|th)")
 _MIDNIGHT = re.compile(r"(?<=^\d{4}-\d\d-\d\d)[ T]00:00:00$")
 _LONG_DECIMAL = re.compile(r"\d+\.\d*(0{8}|9{8})\d\b")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # as East Asian keyboards type
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -49,10 +50,12 @@ def spelling(value: Label) -> Label:
 
     >>> spelling(" Male") == spelling("MALE"), spelling("1") == spelling(1.0)
     (True, True)
+    >>> spelling("ｍａｌｅ") == spelling("male")
+    True
     >>> spelling("aa") == spelling("Aa")
     False
     """
-    text = _text(value)
+    text = _text(value).translate(_FULL_WIDTH)
     if NUMBER.fullmatch(text):
         return Decimal(text)
     folded = text.casefold()

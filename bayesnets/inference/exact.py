@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from bayesnets.core.arrays import BLANK, Codes, Floats
+from bayesnets.core.arrays import BLANK, Codes, Floats, Ints
 from bayesnets.core.compiled import spans, thread_count, threaded
 from bayesnets.core.errors import TooLarge
 from bayesnets.core.limits import MAX_MEMORY, in_bytes
@@ -99,6 +99,13 @@ class ExactEngine:
         """Each family's part of an array that is laid out like the values."""
         shapes = (family.table.shape for family in self.model.families)
         return [table_in(flat, *at) for at in zip(self.graph.starts.tolist(), shapes, strict=True)]
+
+    def table_rows(self) -> Ints:
+        """For each value, the place of the first in its table's row; outside a table, its own."""
+        rows = np.arange(len(self.values))
+        for table in self.tables_in(rows):
+            table[...] = table[..., :1]
+        return rows
 
     def most_probable(self, evidence: Evidence) -> tuple[Codes, Floats]:
         states = np.empty((len(self.graph.sizes), evidence.rows), np.int16)

@@ -118,11 +118,12 @@ class TableUncertainty:
         if log_both[0] == -np.inf:
             return 0.0, 0.0
         mean = min(1.0, float(np.exp(log_both[0] - log_given[0])))
-        places, rows, totals = self._uncertain
-        slopes = mean * (both[places] - given[places])  # each entry times the derivative by it
-        squares = np.bincount(rows, slopes**2 / engine.values[places], len(totals))
-        spread = squares - np.bincount(rows, slopes, len(totals)) ** 2
-        return mean, float((spread / (totals + 1)).sum())
+        rows, shrinkage = self._rows
+        at = np.flatnonzero(given > 0)  # of a large network, few entries bear on one question
+        slopes = mean * (both[at] - given[at])  # each entry times the derivative by it
+        kinds, row = np.unique(rows[at], return_inverse=True)
+        spread = np.bincount(row, slopes**2 / engine.values[at]) - np.bincount(row, slopes) ** 2
+        return mean, float((spread * shrinkage[kinds]).sum())
 
     @property
     def _own_prior(self) -> bool:
@@ -151,14 +152,13 @@ class TableUncertainty:
         return ExactEngine.of(self.model, [t / t.sum(axis=-1, keepdims=True) for t in tables])
 
     @cached_property
-    def _uncertain(self) -> tuple[Ints, Ints, Floats]:
-        """Each uncertain entry's place in the values and its row, and each such row's weight."""
-        every = self._engine.tables_in(np.arange(len(self._engine.values)))
-        kept = [(at, c) for at, c in zip(every, self._cells, strict=True) if c is not None]
-        totals = np.concatenate([cells.sum(axis=-1).ravel() for _, cells in kept])
-        widths = np.concatenate([np.full(c.size // c.shape[-1], c.shape[-1]) for _, c in kept])
-        places = np.concatenate([at.ravel() for at, _ in kept])
-        return places, np.arange(len(totals)).repeat(widths), totals
+    def _rows(self) -> tuple[Ints, Floats]:
+        """Each value's row, and by row 1 / (its counts + 1), which is 0 where there is no doubt."""
+        engine = self._engine
+        shrinkage = np.zeros(len(engine.values))
+        for out, cells in zip(engine.tables_in(shrinkage), self._cells, strict=True):
+            out[...] = 0 if cells is None else 1 / (cells.sum(axis=-1, keepdims=True) + 1)
+        return engine.table_rows(), shrinkage
 
 
 def _settled(event: Mapping[int, Floats], evidence: Evidence, model: AnyModel) -> bool:

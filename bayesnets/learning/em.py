@@ -131,11 +131,7 @@ class Fitting:
 
     @cached_property
     def _rows(self) -> Ints:
-        """For each value, the place of the first in its table's row."""
-        rows = np.arange(len(self.engine.values))
-        for table in self.engine.tables_in(rows):
-            table[...] = table[..., :1]
-        return rows
+        return self.engine.table_rows()
 
 
 def _leap(first: Floats, second: Floats, third: Floats, reach: float) -> tuple[Floats, float]:

@@ -227,3 +227,14 @@ def test_impute_widens_a_column_only_if_it_must(label, dtype, widened):
     net = bn.fit(pd.DataFrame({"x": [1, label, label], "y": list("nyy")}), bn.naive("y"))
     filled = net.impute(pd.DataFrame({"x": pd.Series([1, None], dtype=dtype), "y": list("ny")}))
     assert filled["x"].tolist() == pytest.approx([1, label]) and filled["x"].dtype == widened
+
+
+def test_impute_fills_any_number_of_blanks_though_a_column_is_absent():
+    random = np.random.default_rng(0)
+    classes = random.integers(2, size=400)
+    rows = pd.DataFrame((random.random((400, 80)) < 0.1 + 0.8 * classes[:, None]) * 1.0)
+    net = bn.fit(rows.assign(y=classes), bn.naive("y"))
+    holed = rows.mask(random.random(rows.shape) < np.linspace(0, 0.5, 400)[:, None])
+    with pytest.warns(bn.Note, match="rows with many blanks"):
+        filled = net.impute(holed)
+    assert filled.equals(holed.T.fillna(pd.Series(classes)).T)

@@ -234,7 +234,7 @@ def _doubts(column: Evidence, labels: list[str], reading: Reading | None) -> lis
 
 
 def _loosely(label: str) -> Label:
-    """A key that also overlooks a full stop, curly quotes, odd spaces and full-width letters."""
+    """A key that also overlooks a full stop, curly quotes, odd spaces and ligatures."""
     text = " ".join(unicodedata.normalize("NFKC", label).translate(_STRAIGHT).split())
     return spelling(text.removesuffix("."))
 
