@@ -118,12 +118,12 @@ class TableUncertainty:
         if log_both[0] == -np.inf:
             return 0.0, 0.0
         mean = min(1.0, float(np.exp(log_both[0] - log_given[0])))
-        rows, shrinkage = self._rows
+        rows, scales = self._rows
         at = np.flatnonzero(given > 0)  # of a large network, few entries bear on one question
         slopes = mean * (both[at] - given[at])  # each entry times the derivative by it
-        kinds, row = np.unique(rows[at], return_inverse=True)
-        spread = np.bincount(row, slopes**2 / engine.values[at]) - np.bincount(row, slopes) ** 2
-        return mean, float((spread * shrinkage[kinds]).sum())
+        slopes *= scales[at]
+        squares = np.square(slopes) / engine.values[at]
+        return mean, float(squares.sum() - np.square(np.bincount(rows[at], slopes)).sum())
 
     @property
     def _own_prior(self) -> bool:
@@ -153,12 +153,12 @@ class TableUncertainty:
 
     @cached_property
     def _rows(self) -> tuple[Ints, Floats]:
-        """Each value's row, and by row 1 / (its counts + 1), which is 0 where there is no doubt."""
+        """Each value's row, and 1 / sqrt(that row's counts + 1), or 0 where it is exact."""
         engine = self._engine
-        shrinkage = np.zeros(len(engine.values))
-        for out, cells in zip(engine.tables_in(shrinkage), self._cells, strict=True):
-            out[...] = 0 if cells is None else 1 / (cells.sum(axis=-1, keepdims=True) + 1)
-        return engine.table_rows(), shrinkage
+        scales = np.zeros(len(engine.values))
+        for out, cells in zip(engine.tables_in(scales), self._cells, strict=True):
+            out[...] = 0 if cells is None else (cells.sum(axis=-1, keepdims=True) + 1) ** -0.5
+        return engine.table_rows(), scales
 
 
 def _settled(event: Mapping[int, Floats], evidence: Evidence, model: AnyModel) -> bool:

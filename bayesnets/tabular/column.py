@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bayesnets.core.arrays import BLANK, Codes, Floats
+from bayesnets.core.arrays import BLANK, Codes, Floats, Ints
 from bayesnets.core.compiled import kernel
 from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label, plain
@@ -27,6 +27,8 @@ class Column:
 
     @cached_property
     def labels(self) -> list[Label]:
+        if isinstance(self.values.dtype, pd.StringDtype):  # a tenth of the time that pandas takes
+            return self.values.array.__arrow_array__().to_pylist()
         found = self.values.tolist()
         return [plain(value) for value in found] if self.values.dtype == object else found
 
@@ -45,13 +47,13 @@ class Column:
         shifted = np.add(self.positions, 1, dtype=np.intp)
         return np.bincount(shifted, weights, len(self.values) + 1)[1:].astype(np.float64)
 
-    def write_codes(self, code_of_value: Any, out: Codes) -> None:
+    def write_codes(self, code_of_value: Ints, out: Codes) -> None:
         """Write each row's code, given the code of each value."""
-        table = np.empty(len(self.values) + 1, np.int16)
-        table[0], table[1:] = BLANK, code_of_value
-        if self.declared and (table[1:] == np.arange(len(self.values))).all():
+        if self.declared and code_of_value.tolist() == list(range(len(code_of_value))):
             out[:] = self.positions
         else:
+            table = np.empty(len(code_of_value) + 1, np.int16)
+            table[0], table[1:] = BLANK, code_of_value
             positions = self.positions.astype(np.int32, copy=False).view()
             positions.flags.writeable = False  # as Arrow's are, so that one signature serves
             _look_up(table, positions, out)

@@ -11,11 +11,12 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.csv
 
+from bayesnets.core.compiled import thread_count, threaded
 from bayesnets.core.errors import InvalidInput
 from bayesnets.tabular.read.files import File
 from bayesnets.tabular.read.grid import Grid, Record
 from bayesnets.tabular.read.options import SPACES
-from bayesnets.tabular.read.texts import TEXT, may_hold
+from bayesnets.tabular.read.texts import TEXT, Texts, may_hold
 
 _SEPARATORS = "\t;|,"  # the comma loses a tie, since it also occurs in numbers and in prose
 
@@ -97,20 +98,29 @@ def _tables(file: File, separator: str, skip: int, width: int, whole: bool) -> I
     names = list(map(str, range(width)))
     options = (
         pa.csv.ReadOptions(
-            block_size=2**22 if whole else 2**20,
+            block_size=2**21 if whole else 2**20,
             column_names=names,
             skip_rows=skip,
             encoding=file.encoding or "utf8",
         ),
         pa.csv.ParseOptions(delimiter=separator),
         pa.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, TEXT), null_values=[""], strings_can_be_null=True
+            column_types=dict.fromkeys(names, TEXT),
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,  # cell by cell, which is slow; `_check` does it where it must
         ),
     )
     with file.open(mapped=whole) as stream:
         read = pa.csv.read_csv if whole else pa.csv.open_csv
         parts = read(stream, *options)
         for table in [parts] if whole else map(pa.table, parts):
-            if any(may_hold(column, "\n", "\r") for column in table.columns):
-                raise pa.ArrowInvalid("a cell spans lines, so its quotes need checking")
+            threaded(_check, table.columns, thread_count(table.nbytes / 20) if whole else 1)
             yield table
+
+
+def _check(column: Texts) -> None:
+    if may_hold(column, "\n", "\r"):
+        raise pa.ArrowInvalid("a cell spans lines, so its quotes need checking")
+    if may_hold(column, "\x80", "\xff"):
+        column.validate(full=True)

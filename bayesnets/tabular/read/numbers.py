@@ -87,16 +87,18 @@ def unit_of(cells: Sequence[str]) -> str:
 
 def date_forms(texts: Texts) -> frozenset[str]:
     """Every form in which all of the texts, one or more, are dates."""
-    first = texts.drop_null()[0].as_py()
+    start = (texts[:100].drop_null() or texts.drop_null())[:1]
+    first = start[0].as_py()
     if not _DATE_START.match(first):
         return frozenset()
     forms: Iterable[str] = (day + time for day in _DAYS + _PLAIN_DAYS for time in _TIMES)
     fitting = set()
     for form in _ISO if re.match(r"\d{4}-", first) else forms:
         with suppress(ValueError):
-            dates_in(texts.drop_null()[:1], form) if form in _ISO else datetime.strptime(
-                first, form
-            )
+            if form in _ISO:  # one cell first, since failing on all of them is slow
+                dates_in(start, form)
+            else:
+                datetime.strptime(first, form)
             dates_in(texts, form)
             fitting.add(form)
     return frozenset(fitting)
