@@ -1,13 +1,19 @@
-"""`bn.Classifier()` against a random forest of 200 trees, on the same five folds of ten tables."""
+"""`bn.Classifier()` against a random forest of 200 trees, on the same five folds of each table.
 
+The classifier was designed on the first ten, which are mostly labels. The others have measurements.
+"""
+
+import itertools
 import statistics
 import time
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import datasets
 from sklearn.base import clone
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
@@ -22,8 +28,9 @@ TABLES = (
     *("breast-cancer", "car", "credit-g", "kr-vs-kp", "nursery"),
     *("primary-tumor", "soybean", "splice", "tic-tac-toe", "vote"),
 )
+MEASURED = ("iris", "wine", "breast_cancer", "digits")  # which come with scikit-learn
 FLOOR = 1e-6  # under any probability, or one class that no tree votes for would decide the mean
-PEER = "scikit-learn's forest"
+PEER = "forest"
 
 
 def forest(threads: int) -> Any:
@@ -50,7 +57,7 @@ def scores(model: Any, X: pd.DataFrame, y: pd.Series) -> tuple[float, float, flo
 
 
 def compared(name: str, table: pd.DataFrame) -> tuple[Row, Row, Row]:
-    X, y = table.iloc[:, int(name == "splice") : -1], table.iloc[:, -1].astype(str)
+    X, y = table.iloc[:, :-1], table.iloc[:, -1].astype(str)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # our notes, and classes of under five rows
         ours = scores(bn.Classifier(), X, y)
@@ -63,14 +70,18 @@ def compared(name: str, table: pd.DataFrame) -> tuple[Row, Row, Row]:
 
 
 def run() -> Iterator[Row]:
-    folder = samples()
-    if folder is None:
-        return
-    found = (compared(name, bn.read_table(folder / "tables" / f"{name}.arff")) for name in TABLES)
-    errors, losses, times = zip(*found, strict=True)
+    if (folder := samples()) is not None:
+        tables = {name: bn.read_table(folder / "tables" / f"{name}.arff") for name in TABLES}
+        yield from _rows(tables | {"splice": tables["splice"].iloc[:, 1:]}, "mean of the ten")
+    bundled = {name: getattr(datasets, f"load_{name}")(as_frame=True).frame for name in MEASURED}
+    yield from _rows(bundled, "mean of the measured")
+
+
+def _rows(tables: dict[str, pd.DataFrame], mean: str) -> Iterator[Row]:
+    errors, losses, times = zip(*itertools.starmap(compared, tables.items()), strict=True)
     ours = statistics.fmean(row.ours for row in errors)
     theirs = statistics.fmean(row.theirs for row in errors)
     within_a_point = theirs / (theirs + 1)
-    yield from (*errors, Row(errors[0].work, "mean", ours, theirs, PEER, within_a_point, "%"))
-    yield from (*losses, mean_of(losses, 1 / 0.75))
-    yield from (*times, mean_of(times, 5))
+    yield from (*errors, Row(errors[0].work, mean, ours, theirs, PEER, within_a_point, "%"))
+    yield from (*losses, replace(mean_of(losses, 1 / 0.75), case=mean))
+    yield from (*times, replace(mean_of(times, 5), case=mean))

@@ -63,7 +63,7 @@ def arff_source(file: File, names: Sequence[Label] | None, wanted: Wanted) -> So
 
     read = list(wanted.among(list(own), file.name))
     with_blanks = {name for name, column in table.items() if column.null_count}
-    return Source(read, list(own), len(rows), (), with_blanks, blocks)
+    return Source(read, len(rows), (), with_blanks, blocks)
 
 
 def _tokens(text: str, pattern: re.Pattern[str] = _TOKEN) -> list[str]:

@@ -88,7 +88,7 @@ def parquet_source(
         return [partial(piece.frame, fields, with_blanks) for piece in pieces]
 
     read = list(wanted.among(list(own), owner))
-    return Source(read, list(own), rows, (), with_blanks, blocks, calls, texts)
+    return Source(read, rows, (), with_blanks, blocks, calls, texts)
 
 
 @contextmanager

@@ -21,12 +21,11 @@ Columns: TypeAlias = dict[Label, pa.ChunkedArray]
 class Source:
     """A table that can be gone through any number of times, always with the same types.
 
-    `names` are the columns that were asked for, of the `all_names` that the file has. `rows` is
-    exact, so the lengths of the chunks measure progress. There is always one chunk or more.
+    `names` are the columns that were asked for. `rows` is exact, so the lengths of the chunks
+    measure progress. There is always one chunk or more.
     """
 
     names: list[Label]
-    all_names: list[Label]
     rows: int
     notes: tuple[str, ...]
     with_blanks: Collection[Label]

@@ -65,7 +65,7 @@ def untyped_source(
 
     with_blanks = {name for name, treatment in treatments.items() if treatment.has_blanks}
     rows = next(iter(surveys.values())).rows
-    return Source(list(hints), bodies[0].layout.names, rows, tuple(notes), with_blanks, blocks)
+    return Source(list(hints), rows, tuple(notes), with_blanks, blocks)
 
 
 def _hints(bodies: Sequence[Body], options: Options, wanted: Wanted) -> dict[Label, Hints]:
