@@ -21,6 +21,9 @@ BLOCK_BYTES = 2**25
 TOTAL = re.compile(
     r"(?i)((grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale|итого|合計|合计)( ?\(.*\))?:?"
 )
+_SUMMARY = re.compile(rf"(?i)({TOTAL.pattern[4:]}|(mean|average|avg|median):?|n ?= ?[\d,]+)")
+# These may be a name or a label too, so they are skipped only below one of those.
+STATISTIC = re.compile(r"(?i)(sd|std\.?( ?dev\.?)?|min|max|count|all|overall):?")
 _TAIL = 20  # rows in which a footer is looked for
 
 
@@ -129,9 +132,12 @@ class Body:
             ordinary = any(other[at] == first for other in above) or (
                 len(row) == 1 and first != "```"
             )
-            if ordinary or not (_is_total(row) or (REMARK.match(first) and not any(row[at + 1 :]))):
+            remark = REMARK.match(first) and not any(row[at + 1 :])
+            if ordinary or not (remark or _is_total(row) or _is_total(row, STATISTIC)):
                 break
             found.append(first[:40])
+        while found and STATISTIC.fullmatch(found[-1]):
+            found.pop()
         if found:
             notes.append(
                 f"Skipped {counted(len(found), 'row')} at the end of {self.grid.name} "
@@ -140,11 +146,11 @@ class Body:
         return len(found)
 
 
-def _is_total(cells: list[str]) -> bool:
-    """The word "Total", and otherwise only numbers."""
+def _is_total(cells: list[str], word: re.Pattern[str] = _SUMMARY) -> bool:
+    """A word such as "Total" or "Mean", and otherwise only numbers."""
     filled = [cell for cell in map(str.strip, cells) if cell not in BLANKS and cell != "-"]
     words = [cell for cell in filled if not NUMERAL.fullmatch(cell)]
-    return bool(words) and all(map(TOTAL.fullmatch, words)) and words[0] == filled[0]
+    return bool(words) and all(map(word.fullmatch, words)) and words[0] == filled[0]
 
 
 def _is_empty(cells: Texts) -> pa.ChunkedArray:

@@ -20,6 +20,7 @@ from bayesnets.tabular.read.texts import texts_of, tidied
 
 NUMERAL = re.compile(r"[(+−$€£-]{0,2}[.,]?\d[\d.,:/\s-]*([eE][+-]?\d+)?[)%€]?")  # dates too
 REMARK = re.compile(r"#(\s|$)|```|sep=.?$|(?i:sources?|notes?):")
+_ASKS = re.compile(r"\w\?$|^(Open-Ended )?Response$")
 MOST_TITLES = 30
 _USUAL, _STRONG, _SURE = math.log(10), math.log(5), math.log(100)
 
@@ -87,9 +88,14 @@ def _header_rows(
         return 0
     if named and not known >= {spelling(cell) for cell in rows[0] if cell}:
         notes.append(f"Replaced the header, {_lines(head[:1], grid)}; header=0 keeps it as data.")
-    count = 1
+    count = 1 + _lists_boxes(rows[0], rows[1:])
     while count < 3 and _continues_header(rows[count:]):
         count += 1
+    if count == 1 and not named and (labels := _recurring(rows)):
+        notes.append(
+            f"Took {_lines(head[:1], grid)} as the header, though {labels[0]!r} is a label below "
+            "too; header=0 keeps it as data."
+        )
     if count > 1:
         lines = _lines(head[1:count], grid)
         notes.append(f"Skipped {lines}, as more of the header; header=1 keeps it as data.")
@@ -197,8 +203,27 @@ def _continues_header(rows: list[list[str]]) -> bool:
     strong = sum(vote >= _STRONG for vote, _ in votes)
     above_numbers = sum(numeric and vote > 0 for vote, numeric in votes)
     filled = [cell for cell in rows[0] if cell]
-    hinted = above_numbers > 0 or len(set(filled)) < len(filled)
+    hinted = above_numbers > 0 or len(set(filled)) < len(filled) or any(map(_ASKS.search, filled))
+    if len(votes) > 2 and all(vote >= _USUAL for vote, _ in votes):
+        return True
     return strong >= (2 if hinted else 4) or (above_numbers == len(votes) and len(rows[0]) > 1)
+
+
+def _lists_boxes(header: list[str], rows: list[list[str]]) -> bool:
+    """Whether the first row names a survey's tick boxes, under a question that spans them."""
+    gaps = [at for at, name in enumerate(header[: _used(rows[:1])]) if at and not name]
+    spanned = {*gaps, *(at - 1 for at in gaps)}
+    return bool(gaps) and all(
+        rows[0][at] and {row[at] for row in rows if at < len(row)} == {rows[0][at], ""}
+        for at in spanned
+    )
+
+
+def _recurring(rows: list[list[str]]) -> list[str]:
+    """The first row's cells that come again in their own column, as not all of that column."""
+    first, rest = rows[0], [row for row in rows[1:] if row != rows[0]]
+    columns = ({row[at] for row in rest if at < len(row)} - BLANKS for at in range(len(first)))
+    return [x for x, below in zip(first, columns, strict=True) if {x} < below and x.isalpha()]
 
 
 def _with_row_names(header: list[str], body: list[list[str]]) -> list[str]:
