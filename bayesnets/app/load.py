@@ -21,7 +21,7 @@ def load(path: PathLike, *, encoding: str = "utf-8") -> Any:
     """The network, tree or classifier in a file.
 
     The extension names the format: .json (ours), .bif, .xml (XMLBIF), .xdsl or .net (Hugin), each
-    also with .gz. `encoding` is for .bif and .net, which do not declare theirs.
+    also with .gz. `encoding` is for other programs' files that are not UTF-8.
 
     >>> coin = bn.Network.from_tables({"coin": ["heads", "tails"]}, {}, {"coin": [0.25, 0.75]})
     >>> coin.save("coin.bif.gz")

@@ -180,6 +180,8 @@ def _cells(statements: Iterator[Statement], length: int, family: Sequence[Node])
                 place = usual.get(head := head[1:].strip())
                 rows.append((line, _place(line, head, parents) if place is None else place, tail))
             elif whole := re.match("table|default", statement):
+                if whole.group() in wholes:
+                    raise problem(line, f"{child.name!r} has a second {whole.group()}. Remove one.")
                 wholes[whole.group()] = line, statement[whole.end() :]
             else:
                 _check_property(line, statement, child)

@@ -44,6 +44,8 @@ def read_model(path: PathLike, encoding: str = "utf-8") -> tuple[Model, tuple[st
         data = read_bytes(path)
         if module is bif and re.match(rb"(\xef\xbb\xbf)?\s*<", data):
             module = xmlbif  # Weka and JavaBayes call these .bif too
+        elif module is xmlbif and re.match(rb"\s*(//|/\*|network\s)", data):
+            module = bif  # and the other way round
         return module.read(data, encoding)
 
 

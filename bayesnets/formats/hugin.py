@@ -120,13 +120,14 @@ def _block(scanner: Scanner) -> tuple[str, Attributes]:
 def _node(line: int, name: str, attributes: Attributes) -> Node:
     values = {key: value for key, (_, value) in attributes.items()}
     states = _list(attributes, "states")
-    if not any(states):  # Hugin shows such states by their numbers
+    if not all(states or [""]):  # Hugin shows such states by their numbers
         marks, subtype = _list(attributes, "state_values"), unquoted(values.get("subtype", ""))
         if subtype == "interval":
             marks = [f"{low} - {high}" for low, high in itertools.pairwise(marks)]
         elif subtype == "boolean":
             marks = ["false", "true"]
-        states = marks or [str(code) for code in range(len(states))]
+        marks = marks or [str(code) for code in range(len(states))]
+        states = [a or b for a, b in itertools.zip_longest(states, marks, fillvalue="")]
     return Node(line, name, states, values)
 
 
@@ -167,5 +168,9 @@ def _cells(attributes: Attributes, family: Sequence[Node]) -> Cells:
         if text.count("(") != text.count(")"):
             raise InvalidInput(f"The brackets in the data of {name!r} do not pair up.")
         check_count(values.size, family)
+        # Brackets may be left out, but any that cut through a row show a table of another shape.
+        size, first = len(family[-1].states), text[: text.find(")")].rpartition("(")[2]
+        if ")" in text and len(numbers(first, line, values.size)) % size:
+            raise InvalidInput(f"The data of {name!r} must be in groups of its {size} states.")
     remark = f"was read without its {' and '.join(extras)}" if extras else None
     return Cells(values.reshape(shape_of(family)), remark, weights=True)

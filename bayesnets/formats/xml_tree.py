@@ -44,8 +44,8 @@ class Element:
         return self.attributes[name]
 
 
-def parse(data: bytes) -> Element:
-    """The document, whose one child is the root element."""
+def parse(data: bytes, encoding: str) -> Element:
+    """The document, whose one child is the root element. Under "utf-8" it may declare its own."""
     check_limit(data.count(b"<") + data.count(b"="), MAX_ITEMS, "tags and attributes")
     parser, path = expat.ParserCreate(), [Element(1, "file", {})]
     parser.buffer_text = True
@@ -68,13 +68,14 @@ def parse(data: bytes) -> Element:
     parser.CharacterDataHandler = lambda text: path[-1].pieces.append(text)
     parser.EntityDeclHandler = parser.SkippedEntityHandler = entity
     try:
-        parser.Parse(data, True)
+        parser.Parse(data if encoding == "utf-8" else data.decode(encoding), True)
     except BayesNetsError:
         raise
     except (expat.ExpatError, LookupError, ValueError) as error:
         reason = str(error).partition(": line ")[0]
         raise problem(
-            parser.CurrentLineNumber, f"Not sound XML: {reason}. Check that the file is whole."
+            parser.CurrentLineNumber,
+            f"Not sound XML: {reason}. Check that the file is whole, or name its encoding=.",
         ) from None
     return path[0]
 

@@ -159,3 +159,33 @@ def test_a_gzip_bomb_is_unpacked_no_further_than_the_limit(tmp_path, monkeypatch
         assert tracemalloc.get_traced_memory()[1] < 2**23
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        (
+            "m.bif",
+            "variable a {type discrete [2] {n, y};} probability (a) {table .2 .8; table .6 .4;}",
+            "second table",
+        ),
+        (
+            "m.net",
+            'net {} node a {states = ("n" "y");} node b {states = ("p" "q" "r");} '
+            "potential (a) {data = (.5 .5);} potential (b | a) {data = ((.3 .6)(.5 .1)(.2 .3));}",
+            "groups of its 3 states",
+        ),
+    ],
+)
+def test_numbers_that_would_be_dropped_or_cut_anew_are_refused(tmp_path, name, text, message):
+    with pytest.raises(bn.InvalidInput, match=message):
+        read_text(tmp_path, name, text)
+
+
+def test_content_and_a_named_encoding_overrule_what_an_xml_file_claims(tmp_path):
+    net = bn.Network.from_tables({"x": ["été", "冬"]}, {}, {"x": [0.25, 0.75]})
+    net.save(tmp_path / "m.bif")
+    assert bn.load((tmp_path / "m.bif").rename(tmp_path / "m.xml")).states == net.states
+    net.save(tmp_path / "m.xml")
+    (tmp_path / "m.xml").write_bytes((tmp_path / "m.xml").read_text("utf-8").encode("gb18030"))
+    assert bn.load(tmp_path / "m.xml", encoding="gb18030").states == net.states

@@ -130,7 +130,7 @@ def convert(source: str, destination: str, /, *, encoding: str | None = None) ->
     Args:
         source: The network's file.
         destination: The new file, whose extension names the format.
-        encoding: Of a .bif or .net file that is not UTF-8.
+        encoding: Of a file that is not UTF-8.
     """
     Reading(encoding=encoding).network(source).save(destination)
     wrote(destination)
