@@ -84,7 +84,8 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
             target = _name_for(labels, frame)
             if target not in columns:  # assigning a new column would warn of a wide frame
                 frame = pd.concat([frame, labels.to_frame(target)], axis=1)
-        frame, weights = _weighted_rows(frame, target, sample_weight)
+        usual = named and self.features is None
+        frame, weights = _weighted_rows(frame, target, sample_weight, usual)
         frame[target] = _as_classes(frame[target])
         features = feature_list(self.features)
         bins = self._default_bins(len(frame) if weights is None else weights.sum())
@@ -108,13 +109,20 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
         return np.where(chosen == BLANK, np.array(None), labels) if BLANK in chosen else labels
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The accuracy. `y` and `sample_weight` may be the names of columns, as for `fit`."""
-        frame = self._as_frame(X)[0]
+        """The accuracy on the rows that have a label. The arguments are as for `fit`."""
+        frame, named = self._as_frame(X)
         if _names_a_column(y, frame):
-            X, y = frame, frame.iloc[:, column_names(frame).index(y)]
-        if np.isscalar(sample_weight):
-            sample_weight = weights_of(frame, sample_weight)[0]
-        return float(super().score(X, y, sample_weight))
+            y = frame.iloc[:, column_names(frame).index(y)]
+        truth = _as_labels(y, frame.index)
+        weights = _weights_in(frame, sample_weight)[0]
+        given, said = (
+            recode(pd.DataFrame({self.target_: labels}), self.variables_[:1]).codes[0]
+            for labels in (truth.array, self.predict(frame if named else X))
+        )
+        counts = truth.notna().to_numpy() * (1.0 if weights is None else weights)
+        if not counts.any():
+            raise InvalidInput("No row has a label, so none can be scored.")
+        return float(np.average((given == said) & (given != BLANK), weights=counts))
 
     def save(self, path: PathLike) -> None:
         """Write a JSON file that `bn.load` opens."""
@@ -259,17 +267,20 @@ def _name_for(labels: pd.Series, frame: pd.DataFrame) -> Label:
     return name
 
 
-def _weighted_rows(
-    frame: pd.DataFrame, target: Label, sample_weight: Any
-) -> tuple[pd.DataFrame, Floats | None]:
-    """Without the weights' own column, and without rows that never occurred and their labels."""
-    own = isinstance(sample_weight, pd.Series) and sample_weight.index.equals(frame.index)
-    if sample_weight is not None and not (own or np.isscalar(sample_weight)):
+def _weights_in(frame: pd.DataFrame, sample_weight: Any) -> tuple[Floats | None, Label | None]:
+    if sample_weight is not None and not np.isscalar(sample_weight):
         sample_weight = np.asarray(sample_weight)  # by position, as y is
-    weights, name = weights_of(frame, sample_weight)
-    if name is not None:
-        if name == target:
-            raise InvalidInput(f"{name!r} is the target, so it cannot hold the weights too.")
+    return weights_of(frame, sample_weight)
+
+
+def _weighted_rows(
+    frame: pd.DataFrame, target: Label, sample_weight: Any, usual: bool
+) -> tuple[pd.DataFrame, Floats | None]:
+    """Without rows that never occurred, and of the `usual` features without the weights' own."""
+    weights, name = _weights_in(frame, sample_weight)
+    if name == target and np.isscalar(sample_weight):
+        raise InvalidInput(f"{name!r} is the target, so it cannot hold the weights too.")
+    if name not in (None, target) and (usual or np.isscalar(sample_weight)):
         frame = frame.drop(columns=[name])
     if weights is None or not weights.any():
         return frame, weights

@@ -1,6 +1,7 @@
 """`fit`: from a table and a structure to a network."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from bayesnets.api.network import Network
@@ -49,5 +50,7 @@ def fit(
             found = encode(table, target, features, weights=weights, states=states, bins=bins)
             rows, notes = Rows.of(found.data), found.notes
         model, more = estimate(rows, recipe, prior)
+    if isinstance(weights, str):
+        model = replace(model, weighted_by=weights)
     say(*notes, *more)
     return Network(model, (*notes, *more))

@@ -7,7 +7,7 @@ rows and their counts. Neither changes once made.
 import graphlib
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
@@ -39,6 +39,7 @@ class Family:
 @dataclass(frozen=True, eq=False)
 class _Variables:
     variables: tuple[Variable, ...]
+    weighted_by: Label | None = field(default=None, kw_only=True)  # the column, for more rows
 
     @cached_property
     def names(self) -> Matcher:

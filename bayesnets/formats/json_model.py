@@ -128,6 +128,8 @@ def model_to_json(model: AnyModel) -> dict[str, Any]:
         "target": model.target,
         "prior": _prior_to_json(model),
     }
+    if model.weighted_by is not None:
+        body["weights"] = label_to_json(model.weighted_by)
     if isinstance(model, JointModel):
         return body | {"codes": model.rows.tolist(), "counts": flat(model.counts)}
     families = [
@@ -142,8 +144,13 @@ def model_from_json(body: Mapping[str, Any]) -> AnyModel:
     variables, target = variables_from_json(body["variables"]), body.get("target")
     if target is not None:
         positions([target], len(variables), "the target")
-    if "codes" in body:
-        return _joint(body, variables, target)
+    model = (_joint if "codes" in body else _with_families)(body, variables, target)
+    if body.get("weights") is None:
+        return model
+    return dataclasses.replace(model, weighted_by=label_from_json(body["weights"]))
+
+
+def _with_families(body: Mapping[str, Any], variables: tuple[Variable, ...], target: Any) -> Model:
     items, by_em = body["families"], body.get("by_em", False)
     require(len(items) == len(variables), "each variable needs one family")
     require(isinstance(by_em, bool), "by_em must be true or false")

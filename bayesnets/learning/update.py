@@ -33,7 +33,12 @@ def updated(model: AnyModel, data: Any, weights: Any) -> tuple[AnyModel, tuple[s
     """The model that one fit to the old rows and these would give, and notes for the user."""
     _check_can_update(model)
     with opened(data, weights, variables=model.variables, others=True) as table:
-        return _with_rows(model, table if isinstance(table, Split) else from_frame(table), weights)
+        parts = table if isinstance(table, Split) else from_frame(table)
+        column = model.weighted_by
+        if weights is None and column is not None and parts.names.find(column) is not None:
+            weights = column
+        more, notes = _with_rows(model, parts, weights)
+    return replace(more, weighted_by=column), notes
 
 
 def _check_can_update(model: AnyModel) -> None:

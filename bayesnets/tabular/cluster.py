@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from bayesnets.core.errors import InvalidInput
+from bayesnets.core.labels import Label
 from bayesnets.core.notes import Note, held
 from bayesnets.tabular.parts import Parts
 
@@ -54,8 +55,18 @@ def is_lazy(data: Any) -> bool:
     return hasattr(type(data), "map_partitions") and data.ndim == 2
 
 
-def partitions(frame: Any) -> Scattered[pd.DataFrame]:
-    return Scattered(frame.to_delayed()).map(_without_placeholders)
+@dataclass
+class Partitions:
+    """Dask cuts a frame by the columns that are read, so a pass over fewer keeps the last cut."""
+
+    frame: Any
+    _last: tuple[set[Label], Scattered[pd.DataFrame]] | None = None
+
+    def of(self, names: list[Label]) -> Scattered[pd.DataFrame]:
+        if self._last is None or not self._last[0].issuperset(names):
+            parts = Scattered(self.frame[names].to_delayed()).map(_without_placeholders)
+            self._last = set(names), parts
+        return self._last[1]
 
 
 def lazily(answer: Callable[..., Any], frame: Any, *arguments: Any, **options: Any) -> Any:

@@ -187,9 +187,9 @@ def encode(
     Without `features`, every other column is one, but for those that `screening` rules out.
     """
     frame = as_frame(data)
-    if np.ndim(weights) and features is None and target != (held := weights_of(frame, weights)[1]):
-        weights = weights if held is None else held  # so that their column is no variable
     request = Request.of(column_names(frame), target, features, weights, states, bins, default_bins)
+    if np.ndim(weights) and (held := weights_of(frame, weights)[1]) not in (None, *request.named):
+        request = replace(request, wanted=[name for name in request.wanted if name != held])
     columns, frequencies, totals, threads = request.read(frame)
     notes = request.notes_on_rows(totals)
     if weights is None:

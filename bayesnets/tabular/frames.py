@@ -13,7 +13,6 @@ from bayesnets.core.files import PathLike
 from bayesnets.core.labels import Label, Matcher
 from bayesnets.core.notes import say
 from bayesnets.core.variable import Variable
-from bayesnets.tabular.screening import named_like_counts
 
 Data: TypeAlias = pd.DataFrame | PathLike
 
@@ -72,11 +71,19 @@ def weights_of(frame: pd.DataFrame, weights: Any) -> tuple[Floats | None, Label 
 
 
 def _column_behind(frame: pd.DataFrame, weights: Any, numbers: Floats) -> Label | None:
-    """The column that the weights were taken from, known by their name or else by its own."""
-    names = frame.columns.tolist()
-    own = [x for x in names if isinstance(weights, pd.Series) and x == weights.name]
-    for name in (*own, *named_like_counts(names, ())):
-        column = frame[name]
-        if column.ndim == 1 and column.dtype.kind in "iuf" and (column == numbers).all():
+    """The column that the weights were taken from, perhaps scaled. Even ones must name it."""
+    named = weights.name if isinstance(weights, pd.Series) else None
+    even = len(numbers) == 0 or numbers.min() == numbers.max()
+    for at, (name, kind) in enumerate(frame.dtypes.items()):
+        if kind.kind not in "iuf" or (name != named and (even or named in frame.columns)):
+            continue
+        column = frame.iloc[:, at]
+        for rows in (slice(100), slice(None)):  # the first few rule out nearly every column
+            ours, theirs = numbers[rows], column.iloc[rows].to_numpy(np.float64, na_value=np.nan)
+            with np.errstate(all="ignore"):
+                scaled = theirs * (ours.sum() / (theirs.sum() or 1))
+            if not np.allclose(scaled, ours, rtol=1e-6, atol=0):
+                break
+        else:
             return name
     return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 import pandas as pd
 
 from bayesnets.core.arrays import Floats
@@ -68,19 +69,28 @@ def check_not_frequencies(frame: pd.DataFrame, named: Sequence[Label]) -> None:
             continue
         if (counts % 1).any() and abs(counts.sum() - 1) > 1e-6:  # neither counts nor shares
             continue
-        others = [column_of(other, frame[other]) for other in frame.columns if other != name]
-        labels = [
-            column.name
-            for column in others
-            if not column.numeric
-            or (
-                0 < len(column.values) <= MOST_LABELS
-                and not _numbers_the_rows(Profile.of(column, None))
-            )
-        ]
-        if labels and not frame.duplicated(labels).any():
+        others = (column_of(other, frame[other]) for other in frame.columns if other != name)
+        labels = [column for column in others if _is_key(column, column.name in named)]
+        if not labels or (str(name) in ("size", "0") and not _grouped(labels)):
+            continue
+        if not frame.duplicated([column.name for column in labels]).any():
             raise InvalidInput(
                 f"The table lists each combination once, so {name!r} looks like how often each "
                 f"occurred. Pass weights={name!r} (sample_weight= for a classifier); if it is an "
                 "ordinary column, rename it or name it in features=."
             )
+
+
+def _is_key(column: Column, named: bool) -> bool:
+    """Whether rows may have been counted by it. An identifier would make any table seem counted."""
+    if column.numeric:
+        few = 0 < len(column.values) <= MOST_LABELS
+        return few and not _numbers_the_rows(Profile.of(column, None))
+    return named or reason_to_leave_out(column, None) is None
+
+
+def _grouped(keys: list[Column]) -> bool:
+    """Whether rows come as `groupby` leaves them, since a size may as well be a measurement."""
+    first = keys[0].positions
+    runs = 1 + int(np.count_nonzero(np.diff(first)))
+    return runs == len(np.unique(first)) and (len(keys) == 1 or runs < len(first))

@@ -54,7 +54,7 @@ def opened(
             raise InvalidInput(
                 "For a Dask DataFrame, weights= is the name of a column. Add them with assign()."
             )
-        yield Split(column_names(data), lambda names: cluster.partitions(data[names]))
+        yield Split(column_names(data), cluster.Partitions(data).of)
     else:
         yield data if isinstance(data, Split) else as_frame(data)
 

@@ -41,11 +41,13 @@ class Surveyed:
     @classmethod
     def of(cls, table: Split, request: Request, families: Sequence[Members]) -> "Surveyed":
         request = replace(request, coded=table.coded)
+        names, every = list(table.names.labels), None
+        if request.weights is None and screening.named_like_counts(names, request.named):
+            every = table.parts(names)  # the widest pass first, so that all are cut alike
         summaries = _frames(table, request).map(partial(summarise, request, families))
         found = cls(table, request, summaries.merged(operator.add, "Reading"))
-        names = list(table.names.labels)
-        if request.weights is None and screening.named_like_counts(names, request.named):
-            screening.check_not_frequencies(found.sample(table.parts(names)), request.named)
+        if every is not None:
+            screening.check_not_frequencies(found.sample(every), request.named)
         return found
 
     @cached_property

@@ -92,7 +92,7 @@ def _arrow(values: pd.Series | pd.Index) -> pa.Array:
             codes, labels, mask=codes < 0, ordered=values.dtype.ordered
         )
     values = values.infer_objects()
-    plain = ("string", "boolean", "floating", "date", "datetime")
+    plain = ("string", "boolean", "floating", "date", "datetime", "bytes")
     if values.dtype == object and pd.api.types.infer_dtype(values) not in plain:
         return _as_text(values)
     array = (
@@ -134,8 +134,11 @@ def _delimited(frames: Iterator[pd.DataFrame], separator: str, verbatim: bool) -
 
 def _cells(values: pd.Series, special: str, verbatim: bool) -> pa.Array:
     array = _arrow(values)
-    if pa.types.is_integer(array.type) or pa.types.is_floating(array.type):
+    kind = array.type
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return array.cast(TEXT)
+    if pa.types.is_nested(kind) or pa.types.is_binary(kind):
+        array = pa.array([None if x is None else str(x) for x in array.to_pylist()], TEXT)
     coded = array if pa.types.is_dictionary(array.type) else array.dictionary_encode()
     labels = coded.dictionary
     if labels.type not in (pa.string(), TEXT):  # truth values and dates, as pandas prints them

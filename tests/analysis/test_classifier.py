@@ -222,3 +222,12 @@ def test_a_damaged_file_is_refused(loans, tmp_path, structure, place, value):
     path.write_text(json.dumps(document))
     with pytest.raises(bn.InvalidInput, match="model.json"):
         bn.load(path)
+
+
+@pytest.mark.parametrize("cut", [lambda x: pd.qcut(x, 3), lambda x: (x > 9).astype(str)])
+def test_score_takes_any_target_that_fit_does_and_leaves_out_blank_ones(cut):
+    rows = pd.DataFrame({"x": pd.Categorical(np.arange(30))})
+    rows["y"] = cut(pd.Series(np.arange(30)))
+    model = bn.Classifier("joint", bn.NoPrior(), features=["x"]).fit(rows, "y")
+    rows.loc[0, "y"], rows.loc[1:9, "y"] = rows.loc[29, "y"], None
+    assert model.score(rows, "y") == model.score(rows[["x"]], rows["y"]) == 20 / 21

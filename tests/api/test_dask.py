@@ -154,3 +154,14 @@ def test_counts_are_the_same_when_a_worker_is_lost_mid_fit(client, tmp_path):
     net = bn.fit(lazy.map_partitions(fatal_once, meta=lazy._meta), bn.naive("sick"))
     assert mark.exists()
     assert_same(net, bn.fit(frame, bn.naive("sick")))
+
+
+def test_a_filtered_parquet_frame_is_cut_alike_in_every_pass(tmp_path):
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame(random.choice(list("abc"), (1200, 9))).add_prefix("c")
+    rows = rows.assign(x=random.random(1200), count=random.integers(9, size=1200))
+    dd.from_pandas(rows, npartitions=12).to_parquet(tmp_path)
+    lazy = dd.read_parquet(tmp_path)
+    for recipe in (bn.naive("c1"), bn.naive("c1", ["x"])):
+        fits = (bn.fit(x[x.c0 != "a"], recipe, bins={"x": "mdl"}) for x in (lazy, rows))
+        assert_same(*fits)

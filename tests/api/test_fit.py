@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 
 import bayesnets as bn
-from tests.oracle import random_network, randoms
+from tests.oracle import NY, random_network, randoms
 
 DEATH, AXES = {"Outcome": "death"}, ("Class", ["Gender", "Age"])
 
@@ -178,7 +178,7 @@ def test_the_counts_that_pandas_makes_are_weights_and_never_a_variable(people, c
         bn.fit(table, recipe)
     with pytest.raises(bn.InvalidInput, match=f"weights={name!r}"):
         bn.fit(people, recipe).score(table)
-    for weights in (name, table[name], table[name].to_numpy()):
+    for weights in (name, table[name], table[name].to_numpy(), table[name] * 2.5):
         net = bn.fit(table, recipe, prior=bn.NoPrior(), weights=weights)
         assert set(net.states) == set(people)
         assert net.probability({"Outcome": "death"}) == pytest.approx(1490 / 2201)
@@ -223,3 +223,14 @@ def test_a_measurement_as_the_target_gets_a_note():
     rows = pd.DataFrame({"mass": np.arange(80) // 2 * 25, "sex": ["f", "m"] * 40})
     assert "each number in 'mass' as a class" in bn.fit(rows, bn.naive("mass")).notes[0]
     assert not bn.fit(rows, bn.naive("mass"), bins={"mass": 3}).notes
+
+
+@pytest.mark.parametrize("name", ["size", "count"])
+def test_an_ordinary_column_is_not_taken_for_counts_beside_identifiers(name):
+    random = np.random.default_rng(0)
+    houses = pd.DataFrame({"address": [f"{at} Elm St" for at in range(99)]})
+    houses["listed"] = pd.date_range("2020-01-01", periods=99)
+    houses["sold"], houses[name] = random.choice(NY, 99), random.integers(40, 200, 99)
+    assert list(bn.fit(houses, bn.naive("sold")).states) == ["sold", name]
+    wide = pd.DataFrame(random.choice(NY, (30, 25))).add_prefix("x").assign(size=range(40, 70))
+    assert "size" in bn.fit(wide, bn.naive("x0")).states

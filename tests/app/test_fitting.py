@@ -1,9 +1,13 @@
 import json
 import socket
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import bayesnets as bn
@@ -115,3 +119,20 @@ def test_an_address_without_a_scheduler_is_a_short_error(monkeypatch):
         address = f"tcp://127.0.0.1:{unheard.getsockname()[1]}"
         with pytest.raises(SystemExit, match="No Dask scheduler answers"):
             run(f"fit rows.csv --target sick -o model.json --scheduler {address}")
+
+
+def test_parquet_columns_that_are_only_passed_on_keep_their_types_and_digits():
+    cells = {
+        "cough": ["yes"],
+        "amount": [Decimal("1234567890123456789.12")],
+        "vector": [[at / 7 for at in range(1536)]],
+        "place": [{"town": "Rome"}],
+        "raw": [b"\xff"],
+        "day": [date(2020, 1, 1)],
+    }
+    pq.write_table(pa.table(cells), "new.parquet")
+    run("predict net.json new.parquet -o scored.parquet")
+    assert pq.read_table("scored.parquet", columns=list(cells)).to_pydict() == cells
+    run("predict net.json new.parquet -o scored.csv")
+    row = pd.read_csv("scored.csv", dtype=str).iloc[0]
+    assert [row[name] for name in cells] == [str(value) for (value,) in cells.values()]

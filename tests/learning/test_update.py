@@ -90,3 +90,21 @@ def test_what_cannot_be_updated_says_why():
     ]:
         with pytest.raises(bn.BayesNetsError, match=why):
             network.update(more)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("EU US AS", "EU NA US"), ("Red Blue Red", "green Green Green RED")]
+)
+def test_a_file_brings_the_labels_that_one_fit_would_find(old, new, tmp_path):
+    for name, cells in (("1.csv", old), ("2.csv", new)):
+        (tmp_path / name).write_text("x,y\n" + "".join(f"{x},yes\n" for x in cells.split()))
+    updated = bn.fit(tmp_path / "1.csv", bn.naive("y")).update(tmp_path / "2.csv")
+    assert updated.cpt("x").equals(bn.fit(tmp_path / "*.csv", bn.naive("y")).cpt("x"))
+
+
+@pytest.mark.parametrize("recipe", [bn.naive("y"), bn.full_joint("y")])
+def test_the_column_of_weights_is_used_again_also_after_saving(recipe, tmp_path):
+    rows = pd.DataFrame({"x": list("aab"), "y": list("nyy"), "people": [5, 2, 9]})
+    bn.fit(rows, recipe, weights="people").save(tmp_path / "net.json")
+    thrice = bn.load(tmp_path / "net.json").update(rows).update(rows)
+    assert thrice.cpt("y").equals(bn.fit(rows, recipe, weights=3 * rows["people"]).cpt("y"))

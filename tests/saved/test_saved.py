@@ -28,6 +28,7 @@ MADE = {
     "em": lambda: bn.fit(ROWS, CHAIN, prior=bn.Laplace(0.5)),
     "hierarchical": lambda: bn.fit(ROWS, bn.kdb("sick", ["age", "ward"]), prior=bn.Hierarchical()),
     "dirichlet": lambda: bn.fit(ROWS, bn.naive("sick"), prior=bn.Dirichlet({"sick": [9, 1]})),
+    "weighted": lambda: bn.fit(ROWS.assign(w=ROWS["age"] / 7), bn.naive("sick"), weights="w"),
     "undefined": lambda: bn.fit(
         ROWS, [("ward", "sick")], prior=bn.NoPrior(), states={"ward": range(5)}
     ),

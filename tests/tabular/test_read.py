@@ -325,3 +325,39 @@ def test_standard_input_and_a_missing_file(monkeypatch, tmp_path):
     assert_frame_equal(bn.read_table("-"), CLEAN)
     with pytest.raises(bn.InvalidInput, match="no file"):
         bn.read_table(tmp_path / "absent.csv")
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        (
+            ["Which pets?,,,Sex", "Cat,Dog,Fish,Response"],
+            ["Cat,,,male", ",Dog,Fish,female", "Cat,Dog,Fish,male"],
+        ),
+        (["Q1,Q2", "Your sex?,Are you well?"], ["male,yes", "female,no", "male,no"]),
+        (["Q1,Q2,Q3", "Sex,Well,Home"], ["male,yes,north", "female,no,south", "male,no,north"]),
+    ],
+)
+def test_a_second_header_line_is_no_respondent(header, rows):
+    frame, said = read(lines(*header, *rows * 7))
+    assert len(frame) == 21 and "as more of the header" in said
+
+
+@pytest.mark.parametrize(
+    ("footer", "kept", "note"),
+    [
+        (["Average,0.4"], 0, "Skipped 1 row"),
+        (["Mean,0.4", "SD,0.5", "N=20,"], 0, "Skipped 3 rows"),
+        (["Max,1", "Total,9"], 1, "Skipped 1 row"),
+        (["All,8"], 1, "Kept odd cells"),
+    ],
+)
+def test_a_row_of_statistics_is_skipped_or_pointed_out(footer, kept, note):
+    frame, said = read(lines("Sex,Well", *["male,1", "female,0"] * 10, *footer))
+    assert len(frame) == 20 + kept and note in said
+
+
+def test_a_doubtful_header_and_merged_versions_are_pointed_out():
+    rows = (f"P{at},p{at}@example.org,Rome,{('yes', 'no')[at % 2]}" for at in range(99))
+    assert "'yes' is a label below" in read(lines("Ann,ann@example.org,Bergen,yes", *rows))[1]
+    assert "'3.1', '3.10' in 'x' as one number" in column(["3.1", "3.10", "3.2"] * 3)[1]

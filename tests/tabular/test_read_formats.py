@@ -2,6 +2,7 @@
 
 import datetime
 import io
+from decimal import Decimal
 
 import openpyxl
 import pandas as pd
@@ -158,3 +159,9 @@ def test_the_restaurant_takes_its_names_from_a_file(samples):
     tables = samples / "tables"
     frame = bn.read_table(tables / "restaurant.data", names=tables / "restaurant.txt")
     assert frame["How Crowded"].value_counts().to_dict() == {"Full": 6, "Some": 4, "None": 2}
+
+
+def test_parquet_decimals_are_the_numbers_that_they_spell(tmp_path):
+    texts = ["0.1", "0.3", "0.7", "1234.567"]
+    pd.DataFrame({"x": list(map(Decimal, texts))}).to_parquet(tmp_path / "x.parquet")
+    assert bn.read_table(tmp_path / "x.parquet")["x"].tolist() == list(map(float, texts))

@@ -159,6 +159,4 @@ def _varied(about: pq.FileMetaData) -> set[str]:
 def _usual(kind: pa.DataType) -> pa.DataType:
     if pa.types.is_dictionary(kind):
         return pa.dictionary(pa.int32(), kind.value_type, kind.ordered)
-    if pa.types.is_decimal(kind):
-        return pa.float64()
     return TEXT if pa.types.is_string(kind) else kind

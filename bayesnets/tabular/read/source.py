@@ -53,7 +53,7 @@ class Source:
         start, framer = 0, Framer(self.with_blanks)
         for cells, columns in self.blocks(names, written):
             frame = framer.frame([columns], start)
-            yield framer.frame([cells], start) if written else frame, frame
+            yield framer.frame([cells], start, written) if written else frame, frame
             start += len(frame)
 
 
@@ -64,10 +64,18 @@ class Framer:
         self._with_blanks = with_blanks
         self._categories: dict[Label, tuple[pa.Array, pd.CategoricalDtype]] = {}
 
-    def frame(self, blocks: Sequence[Columns], start: int) -> pd.DataFrame:
+    def frame(self, blocks: Sequence[Columns], start: int, written: bool = False) -> pd.DataFrame:
+        """Cells that are only passed on as `written` keep the types that pandas would change."""
+
         def joined(name: Label) -> Any:
-            chunks = [chunk for block in blocks for chunk in block[name].chunks]
-            return self._array(name, pa.chunked_array(chunks, blocks[0][name].type))
+            kind = blocks[0][name].type
+            column = pa.chunked_array([x for block in blocks for x in block[name].chunks], kind)
+            changed = pa.types.is_decimal(kind) or pa.types.is_temporal(kind)
+            if pa.types.is_nested(kind) or (written and changed):
+                return pd.arrays.ArrowExtensionArray(column)
+            if pa.types.is_decimal(kind):  # a direct cast makes 0.30000000000000004 of 0.3
+                column = column.cast(pa.string()).cast(pa.float64())
+            return self._array(name, column)
 
         names = list(blocks[0])
         rows = sum(len(block[names[0]]) for block in blocks)

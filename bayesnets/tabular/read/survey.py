@@ -40,6 +40,7 @@ class Hints:
     declared: frozenset[str] = frozenset()  # those of the blanks that the user named
     keep: frozenset[str] = frozenset()
     text: bool = False
+    unmerged: bool = False  # the user asked for text, so spellings stay apart
     binned: bool = False  # a model wants numbers here, however few the rows
     unit: str = ""
 

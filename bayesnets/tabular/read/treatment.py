@@ -15,7 +15,7 @@ from bayesnets.core.errors import InvalidInput
 from bayesnets.core.labels import Label, listed, spelling
 from bayesnets.core.notes import counted
 from bayesnets.tabular.binning import MOST_LABELS
-from bayesnets.tabular.read.body import TOTAL
+from bayesnets.tabular.read.body import STATISTIC, TOTAL
 from bayesnets.tabular.read.markers import BLANKS, among_codes, unguarded
 from bayesnets.tabular.read.numbers import OTHER_MARK, dates_in, numbers_in, undressed
 from bayesnets.tabular.read.survey import Cells, Hints, Reading, Survey
@@ -106,6 +106,7 @@ def treatment_of(column: Evidence, habits: Habits) -> Treatment:
     reading = survey.readings.get(mark)
     if reading and _is_numeric(column, reading, mark):
         notes = _strays(column, reading) + _about_marks(column, mark, habits)
+        notes += [] if reading.whole else _same_numbers(column)
         if unit := column.hints.unit:
             notes.append(f"Read {name!r} as numbers, without {unit!r}; text= keeps it.")
         blanks = survey.filled < survey.rows or len(reading.words.texts) > 0
@@ -167,6 +168,15 @@ def _strays(column: Evidence, reading: Reading) -> list[str]:
     )
 
 
+def _same_numbers(column: Evidence) -> list[str]:
+    """Versions such as 3.1 and 3.10 would merge. Among many values that is only sloppy typing."""
+    written, name = column.survey.written, column.hints.name
+    few = written is not None and len(written.texts) <= 2 * MOST_LABELS
+    if alike := _groups((column.labels or ()) if few else (), spelling):
+        return [f"Read {listed(alike[0])} in {name!r} as one number; text= keeps them apart."]
+    return []
+
+
 def _about_marks(column: Evidence, mark: str, habits: Habits) -> list[str]:
     """1,234 needs a sign from the rest of the file. So does 1.234, where commas may be decimal."""
     name, cell = column.hints.name, column.survey.two_ways
@@ -201,7 +211,7 @@ def _as_labels(column: Evidence, reading: Reading | None) -> Treatment:
     )
     if coded:
         notes.append(f"Kept 'NA' as a label among the codes of {name!r}; blanks='NA' overrides.")
-    if hints.text:
+    if hints.unmerged:
         return Treatment("labels", na_is_label=coded, notes=tuple(notes))
     merged: dict[str, str] = {}
     free = [x for x in labels if x not in hints.keep and not (x[0] == "0" and x.isdigit())]
@@ -225,6 +235,8 @@ def _doubts(column: Evidence, labels: list[str], reading: Reading | None) -> lis
         notes.append(f"Kept {listed(alike[0])} apart in {name!r}; if they are one, mend the file.")
     rare = max(1, column.survey.filled / 4)
     odd = [label for label in labels if TOTAL.fullmatch(label) and counts[label] <= rare]
+    if len(labels) <= MOST_LABELS:
+        odd += [label for label in labels if counts[label] == 1 and STATISTIC.fullmatch(label)]
     if reading and column.survey.filled >= 20 and _are_rare(reading.words.as_dict(), column.survey):
         odd = [word for word in reading.words.as_dict() if word in labels]
     if odd:

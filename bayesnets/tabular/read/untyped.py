@@ -18,7 +18,7 @@ from bayesnets.tabular.read import body
 from bayesnets.tabular.read.body import Body
 from bayesnets.tabular.read.grid import Grid
 from bayesnets.tabular.read.layout import layout_of
-from bayesnets.tabular.read.markers import BLANKS, unguarded
+from bayesnets.tabular.read.markers import BLANKS, among_codes, unguarded
 from bayesnets.tabular.read.numbers import unit_of
 from bayesnets.tabular.read.options import Options
 from bayesnets.tabular.read.source import (
@@ -82,10 +82,10 @@ def _hints(bodies: Sequence[Body], options: Options, wanted: Wanted) -> dict[Lab
         keep, declared = frozenset([*options.keep, *states]), frozenset(options.blanks)
         blanks = BLANKS - keep | declared | {""}
         unit = unit_of([row[name] for row in sample if row[name] not in blanks])
-        # Beside a model's own labels, whether "NA" is one of them is no longer in doubt.
-        declared |= blanks & {"NA"} if states else set()
+        # Beside a model's own labels, "NA" can be a new one only if those are codes too.
+        declared |= blanks & {"NA"} if states and not among_codes(states) else set()
         as_text = name in text or any(state != BLANK_STATE for state in states)
-        hints[name] = Hints(name, blanks, declared, keep, as_text, binned, unit)
+        hints[name] = Hints(name, blanks, declared, keep, as_text, name in text, binned, unit)
     return hints
 
 
