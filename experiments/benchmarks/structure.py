@@ -1,15 +1,15 @@
 """Structure learning against pyAgrum and R's bnlearn: time, BIC and distance from the true graph.
 
-Columns are shuffled. Network files list parents first, and a search that breaks ties by column
-would be handed the true directions. Only the peers' searches are timed, not their reading of the
-rows. They would take many minutes on pigs and munin, which are left out.
+Columns are shuffled. Network files list parents first, which hands the true directions to a search
+that breaks ties by column; the rows "in file order" show how much. Only the peers' searches are
+timed, not their reading of the rows. They would take many minutes on pigs and munin, left out here.
 """
 
 import shutil
 import statistics
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -40,19 +40,23 @@ def run() -> Iterator[Row]:
 
 def standard_networks(names: Sequence[str] = CASES, rows: int = 20_000) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        found = [list(_compare(name, rows, Path(folder))) for name in names]
+        found = [list(_compare(name, rows, Path(folder), shuffled=True)) for name in names]
+        hinted = [list(_compare(name, rows, Path(folder), shuffled=False))[-1] for name in names]
     climbs, defaults, scores, distances = zip(*found, strict=True)
-    yield from (*climbs, mean_of(climbs, 25), *defaults, *scores, *distances)
-    ours = statistics.mean(row.ours for row in distances)
-    theirs = statistics.mean(row.theirs for row in distances)
-    yield Row(distances[0].work, "arithmetic mean", ours, theirs, "best BIC", None, "arcs")
-    if imperfect := [row for row in distances if row.ours and row.theirs]:
-        yield mean_of(imperfect, 1 / 0.7)
+    yield from (*climbs, mean_of(climbs, 25), *defaults, *scores)
+    for each in (distances, [replace(row, work=f"{row.work}, in file order") for row in hinted]):
+        ours = statistics.mean(row.ours for row in each)
+        theirs = statistics.mean(row.theirs for row in each)
+        yield from each
+        yield Row(each[0].work, "arithmetic mean", ours, theirs, "best BIC", None, "arcs")
+        if imperfect := [row for row in each if row.ours and row.theirs]:
+            yield mean_of(imperfect, 1 / 0.7)
 
 
-def _compare(name: str, rows: int, folder: Path) -> Iterator[Row]:
+def _compare(name: str, rows: int, folder: Path, shuffled: bool) -> Iterator[Row]:
     net = bn.load(network_file(name, folder))
-    frame = net.sample(rows, seed=8).sample(frac=1, axis=1, random_state=8)
+    frame = net.sample(rows, seed=8)
+    frame = frame.sample(frac=1, axis=1, random_state=8) if shuffled else frame
     frame = _plain(frame.loc[:, frame.nunique() > 1])  # R refuses a constant column
     peers = [*_pyagrum(frame, folder), *_bnlearn(frame, folder)]
     time, fastest = min((result.time, result.peer) for result in peers if result.time is not None)

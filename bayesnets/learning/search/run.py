@@ -14,6 +14,7 @@ from bayesnets.learning.search.blanks import filled
 from bayesnets.learning.search.climbing import hill_climb
 from bayesnets.learning.search.clock import Clock
 from bayesnets.learning.search.constraints import Constraints, constraints_for, parents_of
+from bayesnets.learning.search.copies import with_copies_as_leaves
 from bayesnets.learning.search.equivalence import in_column_order, reversible_arcs
 from bayesnets.learning.search.options import Options
 from bayesnets.learning.search.ordering import search_orderings
@@ -59,7 +60,8 @@ def search(
         notes = ("Drew each blank from the rest of its row, to score all graphs on the same rows.",)
     arcs: Flags
     if options.method == "orderings":
-        arcs = search_orderings(scorer_for(data, score, 4096 * size), rules, random, clock)
+        narrower = with_copies_as_leaves(data, rules)
+        arcs = search_orderings(scorer_for(data, score, 4096 * size), narrower, random, clock)
     elif options.method == "hill-climbing":
         arcs = hill_climb(scorer_for(data, score, 2 * size**2), rules, clock)
     elif options.method == "chow-liu":

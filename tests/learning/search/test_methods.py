@@ -180,3 +180,15 @@ def test_the_best_branching_is_as_heavy_as_that_of_networkx(size):
         ours = nx.from_numpy_array((worth * _branching(worth)).T, create_using=nx.DiGraph)
         theirs = nx.maximum_branching(nx.from_numpy_array(worth.T, create_using=nx.DiGraph))
         assert nx.is_branching(ours) and ours.size("weight") == theirs.size("weight")
+
+
+@pytest.mark.parametrize("children", [4, 12])
+def test_a_column_that_repeats_another_only_follows_it(children):
+    random = np.random.default_rng(children)
+    codes = random.integers(3, size=2000)
+    noisy = np.where(random.random((children, 2000)) < 0.6, codes, random.integers(3, size=2000))
+    rows = pd.DataFrame(noisy.T).assign(code=codes, name=np.array(["z", "x", "y"])[codes])
+    for seed in range(3):
+        assert list(nx.all_neighbors(bn.learn_structure(rows, seed=seed), "name")) == ["code"]
+    barred = bn.learn_structure(rows, forbidden=[("code", 0), (0, "code")])
+    assert barred.has_edge("name", 0) or barred.has_edge(0, "name")
