@@ -30,7 +30,7 @@ from bayesnets.tabular.binning import DEFAULT_BINS
 from bayesnets.tabular.cluster import is_lazy
 from bayesnets.tabular.count import Coded
 from bayesnets.tabular.encode import encode
-from bayesnets.tabular.frames import as_frame, column_names, weights_of
+from bayesnets.tabular.frames import as_frame, column_names, weights_column, weights_of
 from bayesnets.tabular.recode import recode, state_index
 
 
@@ -114,7 +114,7 @@ class Estimator(ClassifierMixin, BaseEstimator, ABC):
         if _names_a_column(y, frame):
             y = frame.iloc[:, column_names(frame).index(y)]
         truth = _as_labels(y, frame.index)
-        weights = _weights_in(frame, sample_weight)[0]
+        weights = weights_of(frame, _by_position(sample_weight))
         given, said = (
             recode(pd.DataFrame({self.target_: labels}), self.variables_[:1]).codes[0]
             for labels in (truth.array, self.predict(frame if named else X))
@@ -267,17 +267,18 @@ def _name_for(labels: pd.Series, frame: pd.DataFrame) -> Label:
     return name
 
 
-def _weights_in(frame: pd.DataFrame, sample_weight: Any) -> tuple[Floats | None, Label | None]:
-    if sample_weight is not None and not np.isscalar(sample_weight):
-        sample_weight = np.asarray(sample_weight)  # by position, as y is
-    return weights_of(frame, sample_weight)
+def _by_position(sample_weight: Any) -> Any:
+    """Weights go with the rows as `y` does, whatever their index."""
+    by_name = sample_weight is None or np.isscalar(sample_weight)
+    return sample_weight if by_name else np.asarray(sample_weight)
 
 
 def _weighted_rows(
     frame: pd.DataFrame, target: Label, sample_weight: Any, usual: bool
 ) -> tuple[pd.DataFrame, Floats | None]:
     """Without rows that never occurred, and of the `usual` features without the weights' own."""
-    weights, name = _weights_in(frame, sample_weight)
+    sample_weight = _by_position(sample_weight)
+    weights, name = weights_of(frame, sample_weight), weights_column(frame, sample_weight)
     if name == target and np.isscalar(sample_weight):
         raise InvalidInput(f"{name!r} is the target, so it cannot hold the weights too.")
     if name not in (None, target) and (usual or np.isscalar(sample_weight)):

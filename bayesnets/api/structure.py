@@ -130,7 +130,7 @@ def score_model(model: AnyModel, data: Data, score: str | BDeu, weights: Any = N
     frame = as_frame(data)
     if weights is None:
         check_not_frequencies(frame, model.names.labels)
-    frequencies = weights_of(frame, weights)[0]
+    frequencies = weights_of(frame, weights)
     rows = recode(frame, model.variables, unknown="error")
     if absent := [v.name for at, v in enumerate(model.variables) if at not in rows.present]:
         raise InvalidInput(f"A score needs every variable. Add {listed(absent)} to the data.")

@@ -93,7 +93,7 @@ def rows_to_count(asker: Asker, data: Data | None, weights: Any) -> Coded | None
         check_not_frequencies(frame, asker.model.names.labels)
     found = recode(frame, variables)
     say(*found.notes)
-    rows = Coded(variables, found.filled_out(len(variables)), weights_of(frame, weights)[0])
+    rows = Coded(variables, found.filled_out(len(variables)), weights_of(frame, weights))
     target = asker.model.target
     return rows.take(rows.codes[target] != BLANK) if target in found.present else rows
 

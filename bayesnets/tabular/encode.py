@@ -20,7 +20,7 @@ from bayesnets.core.variable import Variable, check_state_count
 from bayesnets.tabular import binning, screening
 from bayesnets.tabular.column import Column, column_of
 from bayesnets.tabular.count import Coded
-from bayesnets.tabular.frames import Data, as_frame, column_names, weights_of
+from bayesnets.tabular.frames import Data, as_frame, column_names, weights_column, weights_of
 from bayesnets.tabular.recode import codes_of_values, conversion_work
 
 MOST_WHOLE_CLASSES = 30  # a target with more whole numbers is likelier a measurement than codes
@@ -90,7 +90,7 @@ class Request:
         return cls(target, named, wanted, weights, states, bins, default_bins)
 
     def read(self, frame: pd.DataFrame) -> Part:
-        weights = weights_of(frame, self.weights)[0]
+        weights = weights_of(frame, self.weights)
         blanks, blank_weight = 0, 0.0
         if self.target is not None and (blank := frame[self.target].isna().to_numpy()).any():
             blanks = int(blank.sum())
@@ -188,7 +188,7 @@ def encode(
     """
     frame = as_frame(data)
     request = Request.of(column_names(frame), target, features, weights, states, bins, default_bins)
-    if np.ndim(weights) and (held := weights_of(frame, weights)[1]) not in (None, *request.named):
+    if np.ndim(weights) and (held := weights_column(frame, weights)) not in (None, *request.named):
         request = replace(request, wanted=[name for name in request.wanted if name != held])
     columns, frequencies, totals, threads = request.read(frame)
     notes = request.notes_on_rows(totals)

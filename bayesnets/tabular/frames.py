@@ -40,15 +40,12 @@ def column_names(frame: pd.DataFrame) -> Matcher:
     return Matcher(frame.columns.tolist(), "column", "the data")
 
 
-def weights_of(frame: pd.DataFrame, weights: Any) -> tuple[Floats | None, Label | None]:
-    """Each row's frequency, and the name of the column that held them, if one did."""
+def weights_of(frame: pd.DataFrame, weights: Any) -> Floats | None:
+    """Each row's frequency, from a column's name or from numbers."""
     if weights is None:
-        return None, None
-    name = None
+        return None
     if np.ndim(weights) == 0:
-        names = column_names(frame)
-        name = names.labels[names.index(weights)]
-        weights = frame[name]
+        weights = frame[weights_column(frame, weights)]
     elif isinstance(weights, pd.Series) and not weights.index.equals(frame.index):
         raise InvalidInput(
             "The weights have another index than the data. Reindex them, or pass an array."
@@ -67,13 +64,18 @@ def weights_of(frame: pd.DataFrame, weights: Any) -> tuple[Floats | None, Label 
             f"The weight of row {frame.index[bad[0]]} is {numbers[bad[0]]}. "
             "Weights must be finite numbers, none blank or negative."
         )
-    return numbers, _column_behind(frame, weights, numbers) if name is None else name
+    return numbers
 
 
-def _column_behind(frame: pd.DataFrame, weights: Any, numbers: Floats) -> Label | None:
-    """The column that the weights were taken from, perhaps scaled. Even ones must name it."""
+def weights_column(frame: pd.DataFrame, weights: Any) -> Label | None:
+    """The column that is named, or that the numbers were taken from, perhaps scaled."""
+    if weights is not None and np.ndim(weights) == 0:
+        names = column_names(frame)
+        return names.labels[names.index(weights)]
+    if (numbers := weights_of(frame, weights)) is None:
+        return None
     named = weights.name if isinstance(weights, pd.Series) else None
-    even = len(numbers) == 0 or numbers.min() == numbers.max()
+    even = len(numbers) == 0 or numbers.min() == numbers.max()  # any constant would match
     for at, (name, kind) in enumerate(frame.dtypes.items()):
         if kind.kind not in "iuf" or (name != named and (even or named in frame.columns)):
             continue

@@ -17,7 +17,7 @@ from bayesnets.core.variable import Variable
 from bayesnets.tabular.column import column_of
 from bayesnets.tabular.count import Coded, count, count_each
 from bayesnets.tabular.encode import encode
-from bayesnets.tabular.frames import Data, as_frame, column_names, weights_of
+from bayesnets.tabular.frames import Data, as_frame, column_names, weights_column, weights_of
 from bayesnets.tabular.recode import recode
 from bayesnets.tabular.screening import check_not_frequencies
 
@@ -100,7 +100,7 @@ def pose(
     if more := [name for name in named if name not in usual]:
         coded = encode(frame, target, usual + more, **options).data
 
-    held = weights_of(frame, weights)[1]
+    held = weights_column(frame, weights)
     held = None if held in (target, *usual, *named) else held
     positions = np.flatnonzero(frame[target].notna())
     scored = (
@@ -140,7 +140,8 @@ class _TestTable:
         """It is weighted if it has the column that `held` the training table's weights."""
         names = Matcher(frame.columns.tolist(), "column", "the test table")
         target = names.labels[names.index(target)]
-        weights, held = weights_of(frame, None if names.find(held) is None else held)
+        held = None if names.find(held) is None else weights_column(frame, held)
+        weights = weights_of(frame, held)
         if weights is None:
             check_not_frequencies(frame, [target])
         if not (frame[target].notna() & (weights is None or weights > 0)).any():

@@ -20,7 +20,7 @@ from bayesnets.core.labels import Label
 from bayesnets.core.notes import counted
 from bayesnets.tabular.column import column_of
 from bayesnets.tabular.count import Coded
-from bayesnets.tabular.frames import Data, as_frame, column_names, weights_of
+from bayesnets.tabular.frames import Data, as_frame, column_names, weights_column, weights_of
 from bayesnets.tabular.screening import check_not_frequencies
 
 MAX_CASES = 10**9 - 1  # NumPy's limit for a hypergeometric draw
@@ -159,7 +159,7 @@ def split_table(
     [1761, 440]
     """
     frame = as_frame(data)
-    frequencies, name = weights_of(frame, weights)
+    frequencies, name = weights_of(frame, weights), weights_column(frame, weights)
     if weights is None:
         check_not_frequencies(frame, [target])
     elif name is None:

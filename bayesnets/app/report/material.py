@@ -18,7 +18,7 @@ from bayesnets.tabular.binning import MOST_LABELS
 from bayesnets.tabular.column import column_of
 from bayesnets.tabular.count import Coded, count, frequencies
 from bayesnets.tabular.encode import encode
-from bayesnets.tabular.frames import Data, as_frame, column_names, weights_of
+from bayesnets.tabular.frames import Data, as_frame, column_names, weights_column, weights_of
 from bayesnets.tabular.screening import reason_to_leave_out
 
 
@@ -83,7 +83,7 @@ def prepare(
     if protected is not None and protected not in used:
         coded = encode(frame, target, [*used[1:], protected], weights=weights, bins=bins).data
 
-    every, weights_name = weights_of(frame, weights)
+    every, weights_name = weights_of(frame, weights), weights_column(frame, weights)
     labelled = frame[used[0]].notna().to_numpy()
     frame = frame[labelled].reset_index(drop=True)
     columns = [_column(coded, at, min_rows) for at in range(len(coded.variables))]
