@@ -12,7 +12,7 @@ from bayesnets.core.model import AnyModel, JointModel
 from bayesnets.core.notes import counted, say
 from bayesnets.inference.engine import Engine
 from bayesnets.inference.evidence import Evidence
-from bayesnets.tabular.count import row_groups
+from bayesnets.tabular.count import members, row_groups
 from bayesnets.tabular.recode import Recoded, Unknown
 
 MOST_CELLS = 2**12  # in the joint of one row's blanks, for which the rest is summed out
@@ -71,11 +71,10 @@ def _best_with_others_summed_out(
         )
     few = np.flatnonzero(~many)
     examples, patterns = row_groups(blanks[:, few].astype(np.int16), np.full(len(blanks), 2))
-    groups = np.split(few[np.argsort(patterns, kind="stable")], np.cumsum(np.bincount(patterns)))
-    for example, group in zip(few[examples], groups, strict=False):
+    for example, group in zip(few[examples], members(patterns), strict=True):
         lines = np.flatnonzero(blanks[:, example])
         query = [evidence.columns[line] for line in lines.tolist()]
-        for rows in np.array_split(group, len(group) * sizes[lines].prod() // BATCH + 1):
+        for rows in np.array_split(few[group], len(group) * sizes[lines].prod() // BATCH + 1):
             joint = engine.posterior(query, evidence.take(rows))
             best = np.unravel_index(joint.argmax(axis=1), sizes[lines])
             states[np.ix_(lines, rows)] = np.where(np.isnan(joint[:, 0]), BLANK, best)

@@ -45,7 +45,6 @@ _BACKWARDS_UP_TO = (3, 3, 1)  # the last aGrUM known to write the first parent's
 
 
 def read(data: bytes, encoding: str) -> Loaded:
-    """`encoding` plays no part: XML declares its own."""
     root = parse(data, encoding).one("smile")
     elements = root.one("nodes").children
     display = [genie for each in root.all("extensions") for genie in each.all("genie")]

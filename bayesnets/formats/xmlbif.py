@@ -37,7 +37,6 @@ _OLD_DECLARATION = b'<?XML VERSION="1.0"?>'  # from JavaBayes; XML has since ban
 
 
 def read(data: bytes, encoding: str) -> Loaded:
-    """`encoding` plays no part: XML declares its own."""
     root = parse(data.removeprefix(_OLD_DECLARATION), encoding).one("bif")
     network = root.one("network")
     current = root.attributes.get("version") == "0.3"

@@ -19,7 +19,7 @@ from bayesnets.inference.forward import LOG_MAX, LOG_SUM, SUM, TRUSTED
 from bayesnets.inference.layout import Graph, lay_out, table_in
 from bayesnets.inference.plan import Plan, make_plan
 from bayesnets.inference.sampling import draw_rest
-from bayesnets.tabular.count import row_groups
+from bayesnets.tabular.count import members, row_groups
 
 Span: TypeAlias = tuple[int, int, int, int, int]  # start, stop, width, cells for a row, algebra
 
@@ -193,8 +193,7 @@ class ExactEngine:
             alone = plan_for(evidence.take([0]).codes)
             apart = len(examples) * (1e5 + 2000 * len(alone.steps) + 8 * alone.work)
             if needed > self.max_memory or apart + evidence.rows * (alone.work - plan.work) < 0:
-                ends = np.cumsum(np.bincount(patterns))[:-1]
-                for rows in np.split(np.argsort(patterns, kind="stable"), ends):
+                for rows in members(patterns):
                     some = evidence.take(rows)
                     yield rows, some, self._affordable(plan_for(some.codes), purpose)
                 return

@@ -31,7 +31,7 @@ from bayesnets.tabular.rows import Rows, added
 
 TOLERANCE = 1e-8  # a round that gains less than this for each row is the last
 MOST_ROUNDS = 1000
-RESIDUE = 1e-6  # of the largest count
+RESIDUE = 1e-6  # of the largest count, or of 10,000 if that is less
 LEAST = 1e-100  # keeps an entry that underflows from making rows impossible
 
 

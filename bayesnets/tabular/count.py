@@ -142,6 +142,11 @@ def row_groups(codes: Codes, sizes: Ints) -> tuple[Ints, Ints]:
     return examples, groups
 
 
+def members(groups: Ints) -> list[Ints]:
+    """The positions of the rows of each kind, given each row's kind from `row_groups`."""
+    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups)))[:-1]
+
+
 def frequencies(data: Coded) -> Floats:
     """Each row's weight, which is one if the rows are not weighted."""
     return np.ones(data.rows) if data.weights is None else data.weights

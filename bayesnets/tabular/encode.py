@@ -188,7 +188,8 @@ def encode(
     """
     frame = as_frame(data)
     request = Request.of(column_names(frame), target, features, weights, states, bins, default_bins)
-    if np.ndim(weights) and (held := weights_column(frame, weights)) not in (None, *request.named):
+    held = weights_column(frame, weights) if features is None and np.ndim(weights) else None
+    if held not in (None, *request.named):
         request = replace(request, wanted=[name for name in request.wanted if name != held])
     columns, frequencies, totals, threads = request.read(frame)
     notes = request.notes_on_rows(totals)

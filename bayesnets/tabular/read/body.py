@@ -19,9 +19,9 @@ from bayesnets.tabular.read.texts import PADDING, TEXT, Texts, may_hold
 
 BLOCK_BYTES = 2**25
 TOTAL = re.compile(
-    r"(?i)((grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale|итого|合計|合计)( ?\(.*\))?:?"
+    r"((grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale|итого|合計|合计)( ?\(.*\))?:?", re.I
 )
-_SUMMARY = re.compile(rf"(?i)({TOTAL.pattern[4:]}|(mean|average|avg|median):?|n ?= ?[\d,]+)")
+_SUMMARY = re.compile(rf"({TOTAL.pattern}|(mean|average|avg|median):?|n ?= ?[\d,]+)", re.I)
 # These may be a name or a label too, so they are skipped only below one of those.
 STATISTIC = re.compile(r"(?i)(sd|std\.?( ?dev\.?)?|min|max|count|all|overall):?")
 _TAIL = 20  # rows in which a footer is looked for
